@@ -1,0 +1,111 @@
+//! The terms that a user states, on any command or in the config file.
+
+use super::amount;
+use super::limits::Limit;
+use super::objective::Objective;
+use super::terms::{Judge, Terms};
+
+/// Only what was stated; the rest of the terms stay.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Amendment {
+    pub checks: Option<Vec<String>>,
+    pub protect: Option<Vec<String>>,
+    pub check_timeout: Option<u64>,
+    pub max_turns: Option<Limit>,
+    pub max_time: Option<Limit>,
+    pub max_tokens: Option<Limit>,
+    pub judge: Option<Judge>,
+    pub review: Option<bool>,
+}
+
+impl Amendment {
+    /// The options that take a value, without their dashes.
+    pub const OPTIONS: [&str; 8] =
+        ["check", "protect", "check-timeout", "max-turns", "max-time", "max-tokens", "judge", "judge-cmd"];
+
+    /// Takes in one of [`Self::OPTIONS`].
+    pub fn state(&mut self, option: &str, value: &str) -> Result<(), String> {
+        if value.trim().is_empty() {
+            return Err("it is empty".into());
+        }
+        match option {
+            "check" => add(&mut self.checks, value),
+            "protect" => add(&mut self.protect, value),
+            "check-timeout" => self.check_timeout = Some(amount::parse_seconds(value)?),
+            "max-turns" => self.max_turns = Some(Limit::parse_count(value)?),
+            "max-time" => self.max_time = Some(Limit::parse_time(value)?),
+            "max-tokens" => self.max_tokens = Some(Limit::parse_count(value)?),
+            "judge" => self.judge = Some(Judge::Named(value.trim().to_lowercase())),
+            "judge-cmd" => self.judge = Some(Judge::Command { command: value.into() }),
+            _ => return Err("there is no such option".into()),
+        }
+        Ok(())
+    }
+
+    /// [`Self::state`], with an error that names the option as it was typed.
+    pub fn state_flag(&mut self, option: &str, value: &str) -> Result<(), String> {
+        self.state(option, value).map_err(|why| format!("cannot use `--{option} {value}`: {why}"))
+    }
+
+    pub fn applied_to(&self, terms: &Terms) -> Terms {
+        let mut terms = terms.clone();
+        terms.checks = self.checks.clone().unwrap_or(terms.checks);
+        terms.protect = self.protect.clone().unwrap_or(terms.protect);
+        terms.check_timeout_seconds = self.check_timeout.unwrap_or(terms.check_timeout_seconds);
+        terms.limits.turns = self.max_turns.unwrap_or(terms.limits.turns);
+        terms.limits.seconds = self.max_time.unwrap_or(terms.limits.seconds);
+        terms.limits.tokens = self.max_tokens.unwrap_or(terms.limits.tokens);
+        terms.judge = self.judge.clone().unwrap_or(terms.judge);
+        terms.review = self.review.unwrap_or(terms.review);
+        terms
+    }
+
+    /// Takes a limit from an objective that ends in "or stop after 20 turns", unless an option gave that
+    /// limit. Returns a sentence for the user if it did.
+    pub fn take_stop_clause(&mut self, objective: &Objective) -> Result<Option<String>, String> {
+        let Some(clause) = stop_clause(objective.as_str()) else { return Ok(None) };
+        let turns =
+            ["turns", "turn", "rounds", "个回合", "回合", "轮"].iter().find_map(|unit| clause.strip_suffix(unit));
+        let (slot, kind, limit) = match (turns, amount::parse_seconds(&clause)) {
+            (Some(turns), _) => (&mut self.max_turns, "turn", amount::parse_count(turns)),
+            (None, Ok(seconds)) => (&mut self.max_time, "time", Ok(seconds)),
+            (None, Err(why)) if why.contains("zero") => (&mut self.max_time, "time", Err(why)),
+            // "or stop after 3 failures" is part of the task.
+            (None, Err(_)) => return Ok(None),
+        };
+        if slot.is_some() {
+            return Ok(None);
+        }
+        *slot = Some(Limit::of(limit.map_err(|why| format!("cannot stop after {clause}: {why}"))?));
+        Ok(Some(format!("The end of the objective sets the {kind} limit: {clause}.")))
+    }
+}
+
+/// `none` empties the list, so that `edit` can take the last entry away.
+fn add(list: &mut Option<Vec<String>>, value: &str) {
+    let list = list.get_or_insert_default();
+    if value == "none" {
+        list.clear();
+    } else if !list.iter().any(|known| known == value) {
+        list.push(value.into());
+    }
+}
+
+/// The amount in a closing "or stop after AMOUNT" or "AMOUNT 后停下".
+fn stop_clause(objective: &str) -> Option<String> {
+    let ending = super::text::tail(objective, 80).to_lowercase();
+    let ending = ending.trim_end_matches(|c: char| !c.is_alphanumeric());
+    let english = || Some(ending.rsplit_once("or stop after ")?.1);
+    let chinese = || {
+        let before =
+            ["后停下来", "后停下", "后停止", "后就停", "后停"].iter().find_map(|end| ending.strip_suffix(end))?;
+        let before = before.trim_end_matches(['之', '以']);
+        let number_end = before.rfind(|c: char| c.is_ascii_digit())?;
+        let lead = before[..number_end].trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        Some(&before[lead.len()..])
+    };
+    english()
+        .or_else(chinese)
+        .filter(|amount| amount.starts_with(|c: char| c.is_ascii_digit()))
+        .map(|a| a.trim().into())
+}

@@ -1,0 +1,196 @@
+//! `/goal` and its words, as typed in a host.
+
+use super::amendment::Amendment;
+use super::{objective, text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Status,
+    Continue,
+    Pause,
+    Resume,
+    Accept,
+    Clear,
+    Restore,
+    /// The answer to "replace or queue?".
+    Answer(Placement),
+    State(Box<Statement>),
+}
+
+/// Where a new goal goes when an unfinished one is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    Replace,
+    Queue,
+}
+
+/// An objective, options, or both.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Statement {
+    pub objective: Option<String>,
+    pub terms: Amendment,
+    pub edit: bool,
+    pub placement: Option<Placement>,
+    /// A position in the queue to remove, from 1.
+    pub unqueue: Option<usize>,
+}
+
+const SWITCHES: [&str; 5] = ["edit", "replace", "queue", "review", "no-review"];
+/// Bounds the search for trailing options in a text that is full of dashes.
+const MOST_TRAILING_OPTIONS: usize = 64;
+
+/// What follows `/goal` (or a host's other spelling of it), if the prompt is that command.
+pub fn arguments(prompt: &str) -> Option<&str> {
+    let prompt = unwrap_paste(prompt.trim_start());
+    let rest = ["/goal", "$goal", "/skill:goal"].iter().find_map(|name| text::after(prompt, name))?;
+    (rest.is_empty() || rest.starts_with(char::is_whitespace)).then(|| unwrap_paste(rest.trim_start()))
+}
+
+/// Claude Code wraps a long paste in a tag, and then no longer takes it for a command.
+fn unwrap_paste(prompt: &str) -> &str {
+    let inner = || {
+        let (attributes, rest) = prompt.strip_prefix("<pasted_content")?.split_once('>')?;
+        let inner = rest.trim_end().strip_suffix('>')?.strip_suffix(attributes)?.strip_suffix("</pasted_content")?;
+        Some(inner.trim())
+    };
+    inner().unwrap_or(prompt)
+}
+
+impl Command {
+    /// `starts_with_program` tells a real check from prose that only looks like one.
+    pub fn parse(arguments: &str, starts_with_program: &dyn Fn(&str) -> bool) -> Result<Self, String> {
+        let input = arguments.trim();
+        if input.len() > 2 * objective::MAX_BYTES {
+            objective::Objective::new(input)?;
+        }
+        Ok(match input.to_lowercase().as_str() {
+            "" | "status" => Self::Status,
+            "continue" => Self::Continue,
+            "pause" => Self::Pause,
+            "resume" => Self::Resume,
+            "accept" => Self::Accept,
+            "restore" => Self::Restore,
+            "clear" | "stop" | "off" | "reset" | "none" | "cancel" => Self::Clear,
+            "replace" => Self::Answer(Placement::Replace),
+            "queue" => Self::Answer(Placement::Queue),
+            _ => Self::State(Box::new(Statement::parse(input, starts_with_program)?)),
+        })
+    }
+}
+
+struct Typed<'a> {
+    name: &'a str,
+    value: String,
+    quoted: bool,
+}
+
+impl Statement {
+    fn parse(input: &str, starts_with_program: &dyn Fn(&str) -> bool) -> Result<Self, String> {
+        let mut statement = Self::default();
+        let mut rest = input;
+        let mut literal = false;
+        while rest.starts_with("--") && !literal {
+            let (word, after) = split_word(rest);
+            if word == "--" {
+                (rest, literal) = (after, true);
+            } else if word[2..].starts_with(char::is_alphabetic) {
+                let (option, after) = read_option(rest)?;
+                statement.take(&option)?;
+                rest = after;
+            } else {
+                break;
+            }
+        }
+        if let Some((start, options)) = trailing_options(rest, starts_with_program).filter(|_| !literal) {
+            options.iter().try_for_each(|option| statement.take(option))?;
+            rest = rest[..start].trim_end();
+        }
+        statement.objective = (!rest.is_empty()).then(|| rest.to_owned());
+        Ok(statement)
+    }
+
+    fn take(&mut self, option: &Typed) -> Result<(), String> {
+        match option.name {
+            "edit" => self.edit = true,
+            "replace" => self.placement = Some(Placement::Replace),
+            "queue" => self.placement = Some(Placement::Queue),
+            "review" => self.terms.review = Some(true),
+            "no-review" => self.terms.review = Some(false),
+            "unqueue" => {
+                let position =
+                    option.value.parse().map_err(|_| "--unqueue takes a position in the queue, such as 1")?;
+                (self.unqueue, self.edit) = (Some(position), true);
+            }
+            name => self.terms.state_flag(name, &option.value)?,
+        }
+        Ok(())
+    }
+}
+
+/// The longest tail that is options and nothing else, and where it starts.
+fn trailing_options<'a>(text: &'a str, starts_with_program: &dyn Fn(&str) -> bool) -> Option<(usize, Vec<Typed<'a>>)> {
+    let starts = text.rmatch_indices("--").map(|(at, _)| at).filter(|at| text[..*at].ends_with(char::is_whitespace));
+    let starts: Vec<_> = starts.take(MOST_TRAILING_OPTIONS).collect();
+    starts.into_iter().rev().find_map(|start| {
+        let mut options = Vec::new();
+        let mut rest = &text[start..];
+        while !rest.is_empty() {
+            let (option, after) = read_option(rest).ok()?;
+            let is_command = matches!(option.name, "check" | "judge-cmd");
+            if is_command && !(option.quoted && starts_with_program(&option.value)) {
+                return None;
+            }
+            options.push(option);
+            rest = after;
+        }
+        Some((start, options))
+    })
+}
+
+fn read_option(text: &str) -> Result<(Typed<'_>, &str), String> {
+    let body = text.strip_prefix("--").ok_or("not an option")?;
+    let (name, rest) = body.split_at(body.find(|c: char| c == '=' || c.is_whitespace()).unwrap_or(body.len()));
+    if SWITCHES.contains(&name) && !rest.starts_with('=') {
+        return Ok((Typed { name, value: String::new(), quoted: false }, rest.trim_start()));
+    }
+    if !Amendment::OPTIONS.contains(&name) && name != "unqueue" {
+        return Err(format!(
+            "unknown option `--{}`. The options are --{}, --{}; put `--` before an objective that starts with dashes",
+            text::excerpt(name, 40),
+            Amendment::OPTIONS.join(", --"),
+            SWITCHES.join(", --"),
+        ));
+    }
+    let rest = rest.strip_prefix('=').unwrap_or_else(|| rest.trim_start());
+    if rest.is_empty() || rest.starts_with("--") {
+        return Err(format!("`--{name}` needs a value"));
+    }
+    let (value, quoted, rest) = read_value(rest).ok_or_else(|| format!("the quote after `--{name}` is not closed"))?;
+    Ok((Typed { name, value, quoted }, rest))
+}
+
+/// One word, or a quoted string with `\"` for a quote. Nothing in it is expanded.
+fn read_value(text: &str) -> Option<(String, bool, &str)> {
+    let mut characters = text.chars();
+    let close = match characters.next()? {
+        quote @ ('"' | '\'' | '`') => quote,
+        '“' => '”',
+        '‘' => '’',
+        _ => {
+            let (word, rest) = split_word(text);
+            return Some((word.to_owned(), false, rest));
+        }
+    };
+    let mut value = String::new();
+    loop {
+        match characters.next()? {
+            '\\' if close == '"' && characters.as_str().starts_with(['"', '\\']) => value.extend(characters.next()),
+            character if character == close => return Some((value, true, characters.as_str().trim_start())),
+            character => value.push(character),
+        }
+    }
+}
+
+fn split_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}

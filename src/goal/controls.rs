@@ -1,0 +1,84 @@
+//! The user's controls. Only these make a goal active again, change its terms or complete it without the gate.
+
+use super::limits::{Spent, Totals};
+use super::pause::{Halt, Pause};
+use super::progress::Progress;
+use super::timestamp::Timestamp;
+use super::verification::Verification;
+use super::{Actor, Draft, Edit, Goal, Status, Unknown};
+
+impl Halt {
+    pub(super) fn into_pause(self, turn: u64) -> Pause {
+        Pause { reason: self.reason, detail: self.detail, turn, unknown: Unknown::new() }
+    }
+}
+
+impl Goal {
+    pub fn halt(&mut self, halt: Halt) {
+        self.status = Status::Paused;
+        self.waiting = None;
+        self.pause = Some(halt.into_pause(self.next_turn()));
+    }
+
+    /// Makes a turn due, from any state. Returns whether that took a fresh allowance.
+    pub fn resume(&mut self) -> bool {
+        self.status = Status::Active;
+        self.blockers.clear();
+        (self.pause, self.waiting, self.verification) = (None, None, None);
+        let earlier = std::mem::take(&mut self.progress);
+        self.progress = Progress { missing: earlier.missing, exit_codes: earlier.exit_codes, ..Progress::default() };
+        let exhausted = self.exhausted(Spent::default()).is_some();
+        if exhausted {
+            self.usage.allowance_from =
+                Totals { turns: self.turns(), seconds: self.usage.seconds, tokens: self.usage.tokens };
+        }
+        exhausted
+    }
+
+    /// Completes the goal on someone's word. What the gate had found stays on the receipt.
+    pub fn accept(&mut self, by: Actor, now: Timestamp) {
+        let found = self.verification.take().unwrap_or_default();
+        self.verification = Some(Verification { accepted: Some(by), ts: Some(now), ..found });
+        self.status = Status::Complete;
+        self.blockers.clear();
+        (self.pause, self.waiting) = (None, None);
+    }
+
+    /// Changes the objective and terms, and returns what changed.
+    pub fn edit(&mut self, draft: Draft, by: Actor, now: Timestamp) -> Vec<String> {
+        let changes = draft.changes_from(&self.draft());
+        if !changes.is_empty() {
+            if draft.terms.checks != self.terms.checks {
+                (self.progress.missing, self.progress.exit_codes) = (Vec::new(), Vec::new());
+            }
+            (self.objective, self.terms) = (draft.objective, draft.terms);
+            self.verification = None;
+            self.note_edit(changes.clone(), by, now);
+        }
+        changes
+    }
+
+    pub fn note_edit(&mut self, changes: Vec<String>, by: Actor, now: Timestamp) {
+        self.edits.push(Edit { ts: now, turn: self.next_turn(), by, changes });
+    }
+
+    pub fn draft(&self) -> Draft {
+        Draft { objective: self.objective.clone(), terms: self.terms.clone() }
+    }
+}
+
+impl Draft {
+    pub fn changes_from(&self, before: &Self) -> Vec<String> {
+        let mut changes = self.terms.changes_from(&before.terms);
+        let (old, new) = (before.objective.as_str(), self.objective.as_str());
+        if old != new {
+            // Long objectives are shown from just before where they part.
+            let shared = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+            let from = if shared < 100 { 0 } else { old.floor_char_boundary(shared - 30) };
+            let show =
+                |text: &str| format!("{}{}", if from > 0 { "…" } else { "" }, super::text::excerpt(&text[from..], 200));
+            changes.insert(0, format!("objective: \"{}\" → \"{}\"", show(old), show(new)));
+        }
+        changes
+    }
+}

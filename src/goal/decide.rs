@@ -1,0 +1,168 @@
+//! The one decision that ends a turn under every driver.
+
+use super::change::Change;
+use super::gap::Gap;
+use super::gate::{self, Passage};
+use super::pause::{Halt, Reason};
+use super::progress::Progress;
+use super::report::Claim;
+use super::timestamp::Timestamp;
+use super::turn::Turn;
+use super::verdict::Verdict;
+use super::verification::{CheckRun, Verification};
+use super::{Goal, Waiting, text};
+
+const IDLE_TURNS: u32 = 3;
+const DEFAULT_WAIT: u64 = 5 * 60;
+const LONGEST_WAIT: u64 = 24 * 3600;
+const FIRST_CHECK_IN: u64 = 30 * 60;
+const LONGEST_CHECK_IN: u64 = 2 * 3600;
+
+/// What the runtime has found out for itself. Each is gathered only when [`decide`] asks for it.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    pub protected: Option<Protected>,
+    pub checks: Option<Vec<CheckResult>>,
+    pub tree: Option<Tree>,
+    pub judgement: Option<Judgement>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Protected,
+    Checks,
+    Tree,
+    Judgement,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Protected {
+    pub files: usize,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CheckResult {
+    pub run: CheckRun,
+    /// The end of what it printed.
+    pub output: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tree {
+    pub commit: Option<String>,
+    pub digest: String,
+    /// Since the goal was set.
+    pub changes: Vec<Change>,
+    /// Something was written or committed during this turn.
+    pub touched: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Judgement {
+    NoJudge,
+    Given { by: String, verdict: Verdict },
+    Failed(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decision {
+    pub next: Next,
+    pub progress: Progress,
+    pub verification: Option<Verification>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Next {
+    GoOn,
+    Complete,
+    Ask(String),
+    Wait(Waiting),
+    Pause(Halt),
+    StayPaused,
+}
+
+/// Decides what follows `turn`, or names the fact that it must know first.
+pub fn decide(goal: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Result<Decision, Need> {
+    let mut progress = Progress { missing: Vec::new(), message: None, check_ins: 0, ..goal.progress.clone() };
+    let mut verification = None;
+    let outcome = &turn.report.outcome;
+    let next = match (turn.report.claim, &turn.halt) {
+        _ if !goal.is_active() => Next::StayPaused,
+        (_, Some(halt)) => Next::Pause(halt.clone()),
+        (Some(Claim::OffTopic), _) => Next::Pause(Reason::TopicChange.because("your message was about something else")),
+        (Some(Claim::Blocked), _) => match &turn.denied {
+            Some(denied) => Next::Pause(Reason::Error.because(denied)),
+            None if outcome.is_empty() => Next::Ask("The worker is blocked and did not say why.".into()),
+            None => Next::Ask(outcome.clone()),
+        },
+        (claim, _) if matches!(claim, Some(Claim::Waiting { .. })) || !turn.background.is_empty() => {
+            wait(goal, turn, &mut progress, now)
+        }
+        _ => match gate::pass(goal, turn, facts, &mut progress, now)? {
+            Passage::Open(receipt) => {
+                verification = Some(receipt);
+                let review = Reason::Review.because("the gate passed and the work awaits your review");
+                if goal.terms.review { Next::Pause(review) } else { Next::Complete }
+            }
+            Passage::Halted(halt, receipt) => {
+                verification = receipt;
+                Next::Pause(halt)
+            }
+            Passage::Shut => go_on(goal, turn, facts, &mut progress)?,
+        },
+    };
+    Ok(Decision { next, progress, verification })
+}
+
+fn limit(goal: &Goal, turn: &Turn) -> Option<Next> {
+    goal.budget(turn.number, turn.spent).exhausted().map(|detail| Next::Pause(Reason::Limit.because(detail)))
+}
+
+fn wait(goal: &Goal, turn: &Turn, progress: &mut Progress, now: Timestamp) -> Next {
+    let (asked, what) = match turn.report.claim {
+        Some(Claim::Waiting { seconds }) if !turn.report.outcome.is_empty() => (seconds, turn.report.outcome.clone()),
+        Some(Claim::Waiting { seconds }) if turn.background.is_empty() => (seconds, "no reason given".into()),
+        claim => {
+            let tasks =
+                format!("{}: {}", text::count(turn.background.len(), "background task"), turn.background.join(", "));
+            (if let Some(Claim::Waiting { seconds }) = claim { seconds } else { None }, text::excerpt(&tasks, 200))
+        }
+    };
+    let otherwise = if turn.background.is_empty() {
+        DEFAULT_WAIT
+    } else {
+        progress.check_ins = goal.progress.check_ins.saturating_add(1);
+        (FIRST_CHECK_IN << goal.progress.check_ins.min(2)).min(LONGEST_CHECK_IN)
+    };
+    let until = now.plus(asked.unwrap_or(otherwise).min(LONGEST_WAIT));
+    limit(goal, turn).unwrap_or(Next::Wait(Waiting { until, what }))
+}
+
+/// The breakers have the last word before another turn.
+fn go_on(goal: &Goal, turn: &Turn, facts: &Facts, progress: &mut Progress) -> Result<Next, Need> {
+    if let Some(pause) = limit(goal, turn) {
+        return Ok(pause);
+    }
+    let before = &goal.progress;
+    progress.calls = turn.calls.digest();
+    progress.tree = None;
+    let new_calls = progress.calls.is_some() && progress.calls != before.calls && turn.denied.is_none();
+    let checks_moved = !before.exit_codes.is_empty() && progress.exit_codes != before.exit_codes;
+    let moved = new_calls || checks_moved || {
+        let tree = facts.tree.as_ref().ok_or(Need::Tree)?;
+        progress.tree = Some(text::digest(format!("{:?}{}", tree.commit, tree.digest)));
+        if before.tree.is_some() { progress.tree != before.tree } else { tree.touched }
+    };
+    // Claiming again after the judge broke is all that a worker can do.
+    let excused = progress.missing.iter().any(|gap| matches!(gap, Gap::JudgeFailed { .. }));
+    progress.idle_turns = if moved { 0 } else { before.idle_turns.saturating_add((!excused).into()) };
+    Ok(match (&turn.denied, &turn.dead_end) {
+        (Some(denied), _) if !moved => Next::Pause(Reason::Error.because(denied)),
+        _ if progress.idle_turns >= IDLE_TURNS => Next::Pause(Reason::NoProgress.because(format!(
+            "{IDLE_TURNS} turns in a row made no progress: no new tool calls, no change in the checks or the files"
+        ))),
+        (_, Some(dead_end)) => Next::Pause(Reason::NoProgress.because(dead_end)),
+        _ => Next::GoOn,
+    })
+}

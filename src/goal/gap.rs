@@ -1,0 +1,70 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::change::Change;
+use super::text::{count, excerpt};
+use super::verification::CheckRun;
+
+/// One thing that stands between the worker and a finish.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Gap {
+    NoReport,
+    /// Something like a report that did not count, and what to change.
+    NearMiss {
+        fix: String,
+    },
+    /// The objective or terms were edited after the turn began.
+    Edited,
+    NoAudit,
+    Unticked {
+        requirement: String,
+    },
+    NoEvidence {
+        requirement: String,
+    },
+    Protected {
+        changes: Vec<Change>,
+        total: usize,
+    },
+    Check {
+        run: CheckRun,
+        output: String,
+    },
+    Refused {
+        reason: String,
+    },
+    JudgeFailed {
+        error: String,
+    },
+}
+
+impl Gap {
+    /// A few words for the user.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::NoReport => "no report".into(),
+            Self::NearMiss { .. } => "the report could not be read".into(),
+            Self::Edited => "the goal was edited during the turn".into(),
+            Self::NoAudit => "done was claimed with no audit".into(),
+            Self::Unticked { requirement } => format!("not ticked: {}", excerpt(requirement, 60)),
+            Self::NoEvidence { requirement } => format!("no evidence: {}", excerpt(requirement, 60)),
+            Self::Protected { changes, total } => match changes.as_slice() {
+                [only] if *total == 1 => format!("protected file {only}"),
+                _ => format!("{} changed", count(*total, "protected file")),
+            },
+            Self::Check { run, .. } => format!("`{}` {}", excerpt(&run.command, 60), run.ending()),
+            Self::Refused { reason } => format!("the judge refused: {}", excerpt(reason, 160)),
+            Self::JudgeFailed { error } => format!("the judge failed: {}", excerpt(error, 160)),
+        }
+    }
+}
+
+/// The first two gaps in one line, or `None` if there are none.
+pub fn summarize(gaps: &[Gap]) -> Option<String> {
+    let mut parts: Vec<_> = gaps.iter().take(2).map(Gap::summary).collect();
+    if gaps.len() > 2 {
+        parts.push(format!("{} more", gaps.len() - 2));
+    }
+    (!parts.is_empty()).then(|| parts.join("; "))
+}

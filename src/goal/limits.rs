@@ -1,0 +1,196 @@
+use std::borrow::Cow;
+use std::num::NonZeroU64;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Goal, Unknown, amount, format, text};
+
+/// A ceiling. Only the word `none` lifts it, in the file as on the command line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
+pub struct Limit(Option<NonZeroU64>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Limits {
+    pub turns: Limit,
+    /// Working time: not pauses, waits or a sleeping machine.
+    pub seconds: Limit,
+    /// Output, plus input not read from cache.
+    pub tokens: Limit,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+/// What recorded turns have spent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Usage {
+    pub seconds: u64,
+    /// Working time past the last whole second.
+    #[serde(skip_serializing_if = "format::is_default")]
+    pub millis: u64,
+    pub tokens: u64,
+    /// Where the current allowance began, after a `resume` at a limit.
+    #[serde(skip_serializing_if = "format::is_default")]
+    pub allowance_from: Totals,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Totals {
+    pub turns: u64,
+    pub seconds: u64,
+    pub tokens: u64,
+}
+
+/// What a turn has spent that is not in the goal file yet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spent {
+    pub time: Duration,
+    pub tokens: u64,
+}
+
+/// Use of one resource beside the point at which the goal pauses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gauge {
+    pub used: u64,
+    pub ceiling: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Budget {
+    pub turns: Gauge,
+    pub seconds: Gauge,
+    pub tokens: Gauge,
+}
+
+impl Limit {
+    pub const NONE: Self = Self(None);
+
+    pub fn of(ceiling: u64) -> Self {
+        Self(Some(NonZeroU64::new(ceiling).unwrap_or(NonZeroU64::MIN)))
+    }
+
+    pub fn get(self) -> Option<u64> {
+        self.0.map(NonZeroU64::get)
+    }
+
+    pub fn parse_count(text: &str) -> Result<Self, String> {
+        Self::parse(text, amount::parse_count)
+    }
+
+    pub fn parse_time(text: &str) -> Result<Self, String> {
+        Self::parse(text, amount::parse_seconds)
+    }
+
+    fn parse(text: &str, amount: fn(&str) -> Result<u64, String>) -> Result<Self, String> {
+        if text.trim().eq_ignore_ascii_case("none") {
+            return Ok(Self::NONE);
+        }
+        amount(text).map(Self::of).map_err(|why| format!("{why}; `none` lifts the limit"))
+    }
+
+    pub fn describe(self, show: impl Fn(u64) -> String) -> String {
+        self.get().map_or_else(|| "none".into(), show)
+    }
+}
+
+impl TryFrom<Value> for Limit {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value.as_u64() {
+            Some(ceiling @ 1..) => Ok(Self::of(ceiling)),
+            _ if value == "none" => Ok(Self::NONE),
+            _ => Err("a limit is a whole number above zero or \"none\""),
+        }
+    }
+}
+
+impl From<Limit> for Value {
+    fn from(limit: Limit) -> Self {
+        limit.get().map_or_else(|| "none".into(), Self::from)
+    }
+}
+
+impl JsonSchema for Limit {
+    fn schema_name() -> Cow<'static, str> {
+        "Limit".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "oneOf": [{ "type": "integer", "minimum": 1 }, { "const": "none" }] })
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { turns: Limit::of(100), seconds: Limit::of(8 * 3600), tokens: Limit::NONE, unknown: Unknown::new() }
+    }
+}
+
+impl Usage {
+    pub fn add(&mut self, spent: Spent) {
+        let millis = self.millis.saturating_add(spent.time.as_millis().try_into().unwrap_or(u64::MAX));
+        self.seconds = self.seconds.saturating_add(millis / 1000);
+        self.millis = millis % 1000;
+        self.tokens = self.tokens.saturating_add(spent.tokens);
+    }
+}
+
+impl Gauge {
+    fn new(used: u64, limit: Limit, from: u64) -> Self {
+        Self { used, ceiling: limit.get().map(|limit| limit.saturating_add(from)) }
+    }
+
+    fn reached(self) -> Option<u64> {
+        self.ceiling.filter(|ceiling| self.used >= *ceiling)
+    }
+
+    fn is_nearly_out(self, limit: Limit) -> bool {
+        self.ceiling.zip(limit.get()).is_some_and(|(ceiling, size)| ceiling.saturating_sub(self.used) <= size / 10)
+    }
+}
+
+impl Budget {
+    /// Says which limit has been reached, if any.
+    pub fn exhausted(self) -> Option<String> {
+        let turns = self.turns.reached().map(|turns| format!("the turn limit ({})", text::count(turns, "turn")));
+        let time = || self.seconds.reached().map(|time| format!("the time limit ({})", amount::duration(time)));
+        let tokens = || self.tokens.reached().map(|tokens| format!("the token limit ({})", amount::tokens(tokens)));
+        turns.or_else(time).or_else(tokens).map(|limit| format!("reached {limit} and is not done"))
+    }
+}
+
+impl Goal {
+    /// The budget after `turns` turns in all, counting what is `unsaved` too.
+    pub fn budget(&self, turns: u64, unsaved: Spent) -> Budget {
+        let mut usage = self.usage.clone();
+        usage.add(unsaved);
+        let (limits, from) = (&self.terms.limits, usage.allowance_from);
+        Budget {
+            turns: Gauge::new(turns, limits.turns, from.turns),
+            seconds: Gauge::new(usage.seconds, limits.seconds, from.seconds),
+            tokens: Gauge::new(usage.tokens, limits.tokens, from.tokens),
+        }
+    }
+
+    /// The limit that leaves no room for more work in this turn or a new one.
+    pub fn exhausted(&self, unsaved: Spent) -> Option<String> {
+        self.budget(self.turns(), unsaved).exhausted()
+    }
+
+    /// Whether a limit is likely to arrive in the next turn.
+    pub fn is_near_a_limit(&self) -> bool {
+        let (budget, limits) = (self.budget(self.next_turn(), Spent::default()), &self.terms.limits);
+        budget.turns.reached().is_some()
+            || budget.seconds.is_nearly_out(limits.seconds)
+            || budget.tokens.is_nearly_out(limits.tokens)
+    }
+}

@@ -1,0 +1,211 @@
+//! The goal and every rule about it. Nothing here touches a file, a clock or a process.
+
+pub mod amendment;
+pub mod amount;
+pub mod change;
+pub mod command;
+mod controls;
+pub mod decide;
+pub mod fault;
+pub mod format;
+pub mod gap;
+mod gate;
+pub mod history;
+pub mod limits;
+pub mod message;
+pub mod objective;
+pub mod owner;
+pub mod pause;
+pub mod progress;
+pub mod report;
+pub mod terms;
+pub mod text;
+pub mod thread_id;
+pub mod timestamp;
+pub mod trust;
+pub mod turn;
+pub mod verdict;
+pub mod verification;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use self::change::Baseline;
+use self::history::History;
+use self::limits::Usage;
+use self::objective::Objective;
+use self::owner::Owner;
+use self::pause::Pause;
+use self::progress::Progress;
+use self::terms::Terms;
+use self::thread_id::ThreadId;
+use self::timestamp::Timestamp;
+use self::verification::Verification;
+
+/// Fields that another program or a later release wrote. They survive a save.
+pub type Unknown = serde_json::Map<String, serde_json::Value>;
+
+/// One goal, as stored in `.claude/goal/<thread_id>.json`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Goal {
+    #[serde(default = "format::current_version")]
+    pub schema_version: u32,
+    /// The file's name without `.json`.
+    #[serde(default)]
+    pub thread_id: String,
+    /// Changes when the goal is replaced, never when it is edited.
+    pub goal_id: String,
+    pub objective: Objective,
+    pub status: Status,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    #[serde(default, deserialize_with = "format::or_default")]
+    pub history: History,
+    /// Questions that the user must answer before the next turn.
+    #[serde(default, deserialize_with = "format::texts")]
+    pub blockers: Vec<String>,
+    /// The branch that the goal was set on; `HEAD` on a detached head.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// A branch that the worker started for this goal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work_branch: Option<String>,
+    #[serde(default, deserialize_with = "format::or_default")]
+    pub terms: Terms,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Baseline>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pause: Option<Pause>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waiting: Option<Waiting>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<Owner>,
+    #[serde(default, deserialize_with = "format::or_default")]
+    pub usage: Usage,
+    #[serde(default, skip_serializing_if = "format::is_default")]
+    pub progress: Progress,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verification: Option<Verification>,
+    /// Goals that start, in order, when this one completes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub queue: Vec<Draft>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Active,
+    Paused,
+    Complete,
+}
+
+/// A goal that has been stated but not started.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Draft {
+    pub objective: Objective,
+    #[serde(default)]
+    pub terms: Terms,
+}
+
+/// The next turn is put off.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Waiting {
+    pub until: Timestamp,
+    pub what: String,
+}
+
+/// One change of the objective or terms, kept for the receipt.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Edit {
+    pub ts: Timestamp,
+    /// The turn that was running or due.
+    pub turn: u64,
+    pub by: Actor,
+    pub changes: Vec<String>,
+}
+
+/// Whose shell or prompt a command came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Actor {
+    User,
+    Agent,
+}
+
+impl Goal {
+    pub fn new(draft: Draft, goal_id: String, thread: &ThreadId, now: Timestamp) -> Self {
+        Self {
+            schema_version: format::current_version(),
+            thread_id: thread.to_string(),
+            goal_id,
+            objective: draft.objective,
+            status: Status::Active,
+            created_at: now,
+            updated_at: now,
+            history: History::default(),
+            blockers: Vec::new(),
+            branch: None,
+            work_branch: None,
+            terms: draft.terms,
+            baseline: None,
+            pause: None,
+            waiting: None,
+            owner: None,
+            usage: Usage::default(),
+            progress: Progress::default(),
+            edits: Vec::new(),
+            verification: None,
+            queue: Vec::new(),
+            unknown: Unknown::new(),
+        }
+    }
+
+    pub fn turns(&self) -> u64 {
+        self.history.last_turn()
+    }
+
+    pub fn next_turn(&self) -> u64 {
+        self.turns().saturating_add(1)
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.status == Status::Active
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.status == Status::Complete
+    }
+
+    pub fn is_paused_for(&self, reason: pause::Reason) -> bool {
+        self.status == Status::Paused && self.pause.as_ref().is_some_and(|pause| pause.reason == reason)
+    }
+
+    /// The gate passed or the user accepted: the only way to exit 0 from `run` and `wait`.
+    pub fn is_finished(&self) -> bool {
+        self.is_complete() && self.verification.as_ref().is_some_and(Verification::is_finish)
+    }
+
+    /// Something other than the worker vouched. Sound only after [`trust::appraise`].
+    pub fn is_verified(&self) -> bool {
+        self.is_complete() && self.verification.as_ref().is_some_and(Verification::is_vouched)
+    }
+
+    /// Whether the goal's work may go on with `branch` checked out.
+    pub fn is_at_home_on(&self, branch: &str) -> bool {
+        self.branch.as_deref().is_none_or(|own| own == branch) || self.work_branch.as_deref() == Some(branch)
+    }
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Paused => "paused",
+            Self::Complete => "complete",
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The report that ends a worker's message.
+
+mod audit;
+mod headline;
+
+pub use self::audit::Item;
+use self::headline::Headline;
+use super::text::{self, excerpt};
+
+/// The most that a worker's message or a hook's input may hold.
+pub const MAX_BYTES: u64 = 16 << 20;
+
+const OUTCOME_LENGTH: usize = 2000;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    /// `None` if the message has no report.
+    pub claim: Option<Claim>,
+    pub outcome: String,
+    pub items: Vec<Item>,
+    /// What to change, if something in the message was nearly a report.
+    pub near_miss: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    Working,
+    Done,
+    Blocked,
+    Waiting { seconds: Option<u64> },
+    Impossible,
+    OffTopic,
+}
+
+/// A line of the message, and whether the worker says it or only shows it.
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    text: &'a str,
+    shown: bool,
+}
+
+impl Report {
+    pub fn read(message: &str) -> Self {
+        let lines = lines(message);
+        let said =
+            |(index, line): (usize, &Line<'_>)| Some((index, (!line.shown).then(|| Headline::read(line.text))??.claim));
+        let mut headlines = lines.iter().enumerate().rev().filter_map(said);
+        let Some((index, claim)) = headlines.next() else {
+            let last = lines.iter().rev().map(|line| line.text.trim()).find(|line| !line.is_empty());
+            let near_miss = lines.iter().rev().find_map(|line| headline::near_miss(line.text, line.shown));
+            return Self { outcome: excerpt(last.unwrap_or("no message"), 200), near_miss, ..Self::default() };
+        };
+        let start = headlines.next().map_or(0, |(earlier, _)| earlier + 1);
+        let (above, below) = (&lines[start..index], &lines[index + 1..]);
+        let stated = Headline::read(lines[index].text).map(|headline| headline.text).filter(|text| !text.is_empty());
+        let prose = below
+            .iter()
+            .filter(|line| !line.shown)
+            .map(|line| line.text.trim())
+            .take_while(|line| !audit::is_item(line));
+        let prose = prose.filter(|line| !line.is_empty()).take(20);
+        // A question often runs on over several lines, and the user needs all of it.
+        let wanted = if claim == Claim::Blocked { 20 } else { 1 };
+        let outcome = stated.into_iter().chain(prose).take(wanted).map(|line| text::head(line, 4 * OUTCOME_LENGTH));
+        let outcome = excerpt(&outcome.collect::<Vec<_>>().join(" "), OUTCOME_LENGTH);
+        Self { claim: Some(claim), outcome, items: audit::items(above, below), near_miss: None }
+    }
+
+    /// A turn that was cut short before the worker could report.
+    pub fn cut_short(why: &str) -> Self {
+        Self { claim: Some(Claim::Working), outcome: why.into(), ..Self::default() }
+    }
+}
+
+fn lines(message: &str) -> Vec<Line<'_>> {
+    let mut fence: Option<&str> = None;
+    let mut lines = Vec::new();
+    // Blank lines carry no meaning here, and a message may hold millions.
+    for text in message.split(['\n', '\r']).filter(|text| !text.trim().is_empty()) {
+        let trimmed = text.trim();
+        let marks = ['`', '~'].map(|mark| &trimmed[..trimmed.len() - trimmed.trim_start_matches(mark).len()]);
+        let mark = marks.into_iter().find(|run| run.len() >= 3 && !trimmed[run.len()..].contains('`'));
+        let shown = fence.is_some() || mark.is_some() || trimmed.starts_with('>');
+        match (fence, mark) {
+            (None, Some(_)) => fence = mark,
+            (Some(open), Some(close)) if close.starts_with(open) && close == trimmed => fence = None,
+            _ => {}
+        }
+        if trimmed.contains(char::is_alphanumeric) {
+            lines.push(Line { text, shown });
+        }
+    }
+    lines
+}

@@ -1,0 +1,116 @@
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::limits::Limits;
+use super::{Unknown, amount, format, text};
+
+/// How the goal is proven, and how much it may cost.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Terms {
+    /// Shell commands that must exit 0 at the worktree's root.
+    pub checks: Vec<String>,
+    pub check_timeout_seconds: u64,
+    /// Patterns, in `.gitignore` syntax, of files that must not change.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub protect: Vec<String>,
+    pub limits: Limits,
+    pub judge: Judge,
+    /// The user has the last word.
+    #[serde(skip_serializing_if = "format::is_default")]
+    pub review: bool,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Judge {
+    /// `auto`, `off` or the name of a host.
+    Named(String),
+    /// A shell command that gets the packet on stdin.
+    Command { command: String },
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        Self {
+            checks: Vec::new(),
+            check_timeout_seconds: 600,
+            protect: Vec::new(),
+            limits: Limits::default(),
+            judge: Judge::Named(Judge::AUTO.into()),
+            review: false,
+            unknown: Unknown::new(),
+        }
+    }
+}
+
+impl Judge {
+    pub const AUTO: &str = "auto";
+    pub const OFF: &str = "off";
+
+    pub fn is(&self, name: &str) -> bool {
+        matches!(self, Self::Named(own) if own == name)
+    }
+
+    /// Whether the terms themselves say which program to start.
+    pub fn is_explicit(&self) -> bool {
+        !self.is(Self::AUTO) && !self.is(Self::OFF)
+    }
+}
+
+impl fmt::Display for Judge {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Named(name) => formatter.write_str(name),
+            Self::Command { command } => write!(formatter, "`{command}`"),
+        }
+    }
+}
+
+impl Terms {
+    /// Whether these terms start a program or rest on a record of the user's.
+    pub fn need_approval(&self) -> bool {
+        !self.checks.is_empty() || !self.protect.is_empty() || self.judge.is_explicit()
+    }
+
+    /// One line for each term that is not as it was `before`. Commands appear whole, since the user approves them.
+    pub fn changes_from(&self, before: &Self) -> Vec<String> {
+        let changed = before.described().into_iter().zip(self.described()).filter(|(old, new)| old != new);
+        changed.map(|((name, old), (_, new))| format!("{name}: {} → {}", old.0, new.0)).collect()
+    }
+
+    /// Each term's wording, beside a number or list that tells apart values worded alike.
+    fn described(&self) -> [(&'static str, (String, String)); 8] {
+        fn term(shown: String, exact: impl fmt::Debug) -> (String, String) {
+            (shown, format!("{exact:?}"))
+        }
+        let Self { checks, protect, limits, judge, review, check_timeout_seconds: timeout, .. } = self;
+        [
+            ("checks", term(quoted(checks), checks)),
+            ("check timeout", term(amount::duration(*timeout), timeout)),
+            ("protected", term(quoted(protect), protect)),
+            ("turn limit", term(limits.turns.describe(|turns| text::count(turns, "turn")), limits.turns)),
+            ("time limit", term(limits.seconds.describe(amount::duration), limits.seconds)),
+            ("token limit", term(limits.tokens.describe(amount::tokens), limits.tokens)),
+            ("judge", term(judge.to_string(), judge)),
+            ("review", term(if *review { "on" } else { "off" }.into(), review)),
+        ]
+    }
+}
+
+/// `` `a`, `b` ``, or `none`.
+pub fn quoted(items: &[String]) -> String {
+    if items.is_empty() { "none".into() } else { format!("`{}`", items.join("`, `")) }
+}
+
+/// The words of a shell command from its program on, as far as they can be told without a shell.
+pub fn words(command: &str) -> impl Iterator<Item = String> {
+    let is_assignment = |word: &String| {
+        word.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+    };
+    shlex::Shlex::new(command).skip_while(is_assignment)
+}

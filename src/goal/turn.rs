@@ -1,0 +1,161 @@
+//! A turn: whether one may begin, what it brings to the decision, and how it is recorded.
+
+use super::decide::{Decision, Next};
+use super::history::Entry;
+use super::limits::Spent;
+use super::pause::{Halt, Reason};
+use super::report::Report;
+use super::timestamp::Timestamp;
+use super::{Goal, Status, gap, message, text};
+
+const MOST_ACTIONS: usize = 30;
+
+/// A finished turn, as any driver saw it.
+#[derive(Clone, Debug, Default)]
+pub struct Turn {
+    pub goal_id: String,
+    pub number: u64,
+    /// How many edits the goal had when the worker was briefed.
+    pub edits_seen: usize,
+    pub report: Report,
+    pub calls: Calls,
+    pub spent: Spent,
+    /// The driver saw a reason to pause, whatever the report says.
+    pub halt: Option<Halt>,
+    /// The driver cannot start another turn, and why.
+    pub dead_end: Option<String>,
+    /// The host refused the worker's tools; what would let them through.
+    pub denied: Option<String>,
+    /// Background tasks that the decision waits for.
+    pub background: Vec<String>,
+}
+
+/// The tool calls of one turn.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Calls {
+    pub count: u64,
+    /// The first few, for the history.
+    pub actions: Vec<String>,
+    /// Covers every call in full, in any order.
+    sum: u64,
+}
+
+impl Calls {
+    pub fn add(&mut self, action: &str, detail: &str) {
+        self.count += 1;
+        let digest = text::digest(format!("{action}\0{detail}"));
+        self.sum = self.sum.wrapping_add(u64::from_str_radix(&digest[..16], 16).unwrap_or_default());
+        let action = text::excerpt(action, 200);
+        if self.actions.len() < MOST_ACTIONS && self.actions.last() != Some(&action) {
+            self.actions.push(action);
+        }
+    }
+
+    pub fn digest(&self) -> Option<String> {
+        (self.count > 0).then(|| format!("{:016x}", self.sum))
+    }
+}
+
+/// Whether a turn may begin.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Admission {
+    Due,
+    MustPause(Halt),
+    /// Complete, paused or blocked.
+    Stopped,
+    NotYet {
+        seconds: u64,
+    },
+}
+
+/// Why a turn cannot be recorded.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Stale {
+    #[error("the goal was replaced after this turn began")]
+    Replaced,
+    #[error("turn {0} is already recorded")]
+    Recorded(u64),
+    #[error("the next turn is {due}, not {given}")]
+    Skipped { due: u64, given: u64 },
+    #[error("the goal is {}, so no turn is due", .0.name())]
+    NotDue(Status),
+}
+
+impl Goal {
+    /// `messages` are what the user wrote since the last turn. A blocker's answer is not among them.
+    pub fn admit(&self, messages: &[String], unsaved: Spent, now: Timestamp) -> Admission {
+        if !self.is_active() || !self.blockers.is_empty() {
+            return Admission::Stopped;
+        }
+        let changed_topic = message::counted(messages).iter().find_map(|said| message::topic_change(said));
+        if let Some(halt) = changed_topic.or_else(|| Some(Reason::Limit.because(self.exhausted(unsaved)?))) {
+            return Admission::MustPause(halt);
+        }
+        match self.seconds_to_wait(now) {
+            seconds @ 1.. if messages.is_empty() => Admission::NotYet { seconds },
+            _ => Admission::Due,
+        }
+    }
+
+    /// A clock that has gone back to before the wait began ends it, so that no wait outlasts its length.
+    pub fn seconds_to_wait(&self, now: Timestamp) -> u64 {
+        let waiting = self.waiting.as_ref().filter(|_| now >= self.updated_at);
+        waiting.map_or(0, |waiting| waiting.until.seconds_since(now))
+    }
+
+    /// The optimistic lock.
+    pub fn expects(&self, goal_id: &str, number: u64) -> Result<(), Stale> {
+        let due = self.next_turn();
+        let under_way = self.pause.as_ref().is_none_or(|pause| pause.turn == due);
+        match self.status {
+            _ if self.goal_id != goal_id => Err(Stale::Replaced),
+            _ if number < due => Err(Stale::Recorded(number)),
+            _ if number > due => Err(Stale::Skipped { due, given: number }),
+            Status::Active => Ok(()),
+            Status::Paused if under_way => Ok(()),
+            status => Err(Stale::NotDue(status)),
+        }
+    }
+
+    pub fn record(&mut self, turn: &Turn, decision: Decision, now: Timestamp) {
+        self.usage.add(turn.spent);
+        self.progress = decision.progress;
+        self.waiting = None;
+        let was_active = self.is_active();
+        if was_active {
+            self.blockers.clear();
+            self.verification = decision.verification;
+        }
+        let verdict = match decision.next {
+            Next::GoOn => gap::summarize(&self.progress.missing).map(|missing| format!("go on: {missing}")),
+            Next::Complete => {
+                self.status = Status::Complete;
+                Some("complete".into())
+            }
+            Next::Ask(question) => {
+                self.blockers.push(question);
+                Some("blocked".into())
+            }
+            Next::Wait(waiting) => {
+                self.waiting = Some(waiting);
+                Some("waiting".into())
+            }
+            Next::Pause(halt) => {
+                let verdict = format!("paused: {}", halt.reason.name());
+                self.halt(halt);
+                Some(verdict)
+            }
+            Next::StayPaused => {
+                self.pause.get_or_insert_with(|| Reason::User.because("").into_pause(0)).turn = turn.number;
+                Some("paused during the turn".into())
+            }
+        };
+        self.history.push(&Entry {
+            turn: turn.number,
+            ts: now.to_string(),
+            actions: turn.calls.actions.clone(),
+            outcome: turn.report.outcome.clone(),
+            decision: verdict,
+        });
+    }
+}
