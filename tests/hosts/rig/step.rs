@@ -1,0 +1,131 @@
+//! The steps of a script. Each answers one request, in whichever protocol the host speaks.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::Request;
+
+#[must_use]
+pub struct Step {
+    pub(super) action: Action,
+    pub(super) delay: Duration,
+    pub(super) usage: Option<Usage>,
+}
+
+pub(super) enum Action {
+    Reply(Vec<Part>),
+    Fail { status: u16, message: String },
+    Compute(Box<dyn FnOnce(&Request) -> Step + Send>),
+}
+
+pub(super) enum Part {
+    Text(String),
+    Call { name: String, input: Value },
+}
+
+/// The tokens that one reply reports. `input` leaves out those read from or written to the cache.
+#[derive(Clone, Copy, Debug)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+}
+
+impl Default for Usage {
+    fn default() -> Self {
+        Self { input: 100, output: 10, cache_read: 0, cache_write: 0 }
+    }
+}
+
+impl Usage {
+    /// Every protocol but Anthropic's counts cached tokens as input.
+    pub(super) fn all_input(self) -> u64 {
+        self.input + self.cache_read + self.cache_write
+    }
+}
+
+/// Answers with text, which ends the turn.
+pub fn say(text: impl Into<String>) -> Step {
+    Step::new(Action::Reply(vec![Part::Text(text.into())]))
+}
+
+/// Calls a tool by the host's name for it. In Codex, a tool in a namespace is `namespace.name`, and a tool that takes
+/// plain text is given a JSON string.
+pub fn tool(name: &str, input: Value) -> Step {
+    Step::new(Action::Reply(vec![Part::Call { name: name.to_owned(), input }]))
+}
+
+/// Calls the host's shell tool.
+pub fn shell(command: impl Into<String>) -> Step {
+    let command = command.into();
+    compute(move |request| request.protocol.expect("a model request").shell(request, &command))
+}
+
+/// Answers with an HTTP error whose message is `scripted error <status>`.
+pub fn fail(status: u16) -> Step {
+    fail_with(status, &format!("scripted error {status}"))
+}
+
+pub fn fail_with(status: u16, message: &str) -> Step {
+    Step::new(Action::Fail { status, message: message.to_owned() })
+}
+
+/// A judge's answer: a `StructuredOutput` call where the request offers that tool, and otherwise JSON text.
+pub fn verdict(ok: bool, reason: &str) -> Step {
+    structured(json!({ "ok": ok, "reason": reason, "impossible": false }))
+}
+
+/// A judge's answer that the goal cannot be met.
+pub fn impossible(reason: &str) -> Step {
+    structured(json!({ "ok": false, "reason": reason, "impossible": true }))
+}
+
+fn structured(answer: Value) -> Step {
+    const TOOL: &str = "StructuredOutput";
+    compute(move |request| if request.offers(TOOL) { tool(TOOL, answer) } else { say(answer.to_string()) })
+}
+
+/// Chooses the step when its request arrives. The closure may block without holding up other requests.
+pub fn compute(choose: impl FnOnce(&Request) -> Step + Send + 'static) -> Step {
+    Step::new(Action::Compute(Box::new(choose)))
+}
+
+impl Step {
+    fn new(action: Action) -> Self {
+        Self { action, delay: Duration::ZERO, usage: None }
+    }
+
+    /// Holds the reply back. The request is recorded at once.
+    pub fn after(self, delay: Duration) -> Self {
+        Self { delay, ..self }
+    }
+
+    pub fn usage(self, usage: Usage) -> Self {
+        Self { usage: Some(usage), ..self }
+    }
+
+    pub fn tokens(self, input: u64, output: u64) -> Self {
+        self.usage(Usage { input, output, ..Usage::default() })
+    }
+
+    /// Sends both in one message, such as text and then a tool call.
+    pub fn and(self, next: Self) -> Self {
+        compute(|request| {
+            let (mut first, next) = (self.resolve(request), next.resolve(request));
+            let (Action::Reply(parts), Action::Reply(more)) = (&mut first.action, next.action) else {
+                panic!("a failure cannot share a message");
+            };
+            parts.extend(more);
+            Self { action: first.action, delay: first.delay + next.delay, usage: first.usage.or(next.usage) }
+        })
+    }
+
+    /// Runs closures until a reply or a failure is left.
+    pub(super) fn resolve(self, request: &Request) -> Self {
+        let Action::Compute(choose) = self.action else { return self };
+        let chosen = choose(request).resolve(request);
+        Self { action: chosen.action, delay: self.delay + chosen.delay, usage: self.usage.or(chosen.usage) }
+    }
+}
