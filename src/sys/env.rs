@@ -1,0 +1,53 @@
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+use crate::goal::terms;
+
+/// Set for an agent that the runner started, to a value that names that run.
+pub const RUNNER: &str = "GOAL_STATE_RUNNER";
+/// Set for the judge and all that it starts.
+pub const JUDGE: &str = "GOAL_STATE_JUDGE";
+
+const SHELL_WORDS: &str = ". : [ [[ ! { cd test true false exit echo printf if for while until case set export \
+    source eval exec command type ulimit umask trap unset read time";
+
+/// An empty variable counts as unset.
+pub fn var(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+pub fn home() -> Option<PathBuf> {
+    etcetera::home_dir().ok()
+}
+
+pub fn config_file() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.config_dir().join("goal-state").join("config.toml"))
+}
+
+pub fn state_folder() -> Option<PathBuf> {
+    let base = etcetera::choose_base_strategy().ok()?;
+    Some(base.state_dir().unwrap_or_else(|| base.data_dir()).join("goal-state"))
+}
+
+pub fn on_path(program: &str) -> Option<PathBuf> {
+    which::which(program).ok()
+}
+
+/// The bare name that a shell line starts with, if the shell would not find it.
+pub fn missing_program(line: &str) -> Option<String> {
+    let word = terms::words(line).next()?;
+    let name = word.split([';', '&', '|', '<', '>']).next()?;
+    let is_bare = !name.is_empty() && !name.contains(['/', '\\', '$', '(', '`', '~', '%']);
+    (is_bare && !is_program(name, Path::new(""))).then(|| name.to_owned())
+}
+
+/// Whether a shell line, run in `root`, starts with something that can be run.
+pub fn starts_with_program(line: &str, root: &Path) -> bool {
+    terms::words(line).next().is_some_and(|word| is_program(&word, root))
+}
+
+fn is_program(word: &str, root: &Path) -> bool {
+    SHELL_WORDS.split_whitespace().any(|known| known == word)
+        || which::which_in(word, std::env::var_os("PATH"), root).is_ok()
+}

@@ -1,0 +1,165 @@
+//! Bounded reads, and writes that leave the old or the new file.
+
+use std::borrow::Cow;
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::platform;
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot {action} {}: {source}", path.display())]
+pub struct FileError {
+    pub action: &'static str,
+    pub path: PathBuf,
+    pub source: io::Error,
+}
+
+pub trait At<T> {
+    /// Gives an I/O error its path.
+    fn at(self, action: &'static str, path: &Path) -> Result<T, FileError>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, action: &'static str, path: &Path) -> Result<T, FileError> {
+        self.map_err(|source| FileError { action, path: path.to_owned(), source })
+    }
+}
+
+/// Enough of a file's metadata to tell that it was replaced or written to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub size: u64,
+    pub changed_ns: i64,
+}
+
+pub fn stamp(path: &Path) -> Option<Stamp> {
+    fs::metadata(path).ok().map(|metadata| Stamp { size: metadata.len(), changed_ns: platform::changed_ns(&metadata) })
+}
+
+/// Opens a regular file, or gives `None` if there is none.
+pub fn open(path: &Path) -> Result<Option<(File, u64)>, FileError> {
+    let file = match platform::no_block(OpenOptions::new().read(true)).open(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        opened => opened.at("read", path)?,
+    };
+    let metadata = file.metadata().at("read", path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file")).at("read", path);
+    }
+    Ok(Some((file, metadata.len())))
+}
+
+/// A regular file of at most `limit` bytes, or `None` if there is none.
+pub fn read(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, FileError> {
+    let Some((file, size)) = open(path)? else { return Ok(None) };
+    let bytes = if size > limit { Err(too_large(limit)) } else { read_limited(file, size, limit) };
+    bytes.map(Some).at("read", path)
+}
+
+/// What the user named: a file, a pipe, or `-` for stdin.
+pub fn read_input(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
+    if path == Path::new("-") {
+        return read_limited(io::stdin().lock(), 2048, limit).at("read", Path::new("standard input"));
+    }
+    File::open(path).and_then(|file| read_limited(file, 2048, limit)).at("read", path)
+}
+
+fn read_limited(reader: impl Read, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected as usize + 1);
+    reader.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
+}
+
+fn too_large(limit: u64) -> io::Error {
+    let limit = if limit >= 1 << 20 { format!("{} MiB", limit >> 20) } else { format!("{} KiB", limit >> 10) };
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {limit}"))
+}
+
+/// UTF-8, or what a byte order mark says.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, &'static str> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed || text.contains('\0') { Err("it is not UTF-8 text; save it as UTF-8") } else { Ok(text) }
+}
+
+/// For a program's output, which is worth reading even with a bad byte in it.
+pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Writes a new file in place of whatever has that name, never through a link.
+pub fn create(path: &Path, bytes: &[u8]) -> Result<File, FileError> {
+    let open = || OpenOptions::new().write(true).create_new(true).open(path);
+    let mut file =
+        open().or_else(|error| fs::remove_file(path).map_err(|_| error).and_then(|()| open())).at("write", path)?;
+    file.write_all(bytes).inspect_err(|_| drop(fs::remove_file(path))).at("write", path)?;
+    Ok(file)
+}
+
+/// Temp file, fsync, rename. The caller's lock makes `staging` its own, so crashes leave one temp file at most.
+pub fn replace(path: &Path, staging: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    let file = create(staging, bytes).map_err(|error| FileError { path: path.to_owned(), ..error })?;
+    let replaced = file.sync_all().and_then(|()| fs::rename(staging, path));
+    replaced.inspect_err(|_| drop(fs::remove_file(staging))).at("write", path)?;
+    platform::sync_folder(path.parent().unwrap_or(path));
+    Ok(())
+}
+
+/// Replaces a file of the user's, such as a host's settings, keeping its permissions and any link to it.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = target.parent().unwrap_or(&target);
+    create_folder(folder)?;
+    let Ok(metadata) = fs::metadata(&target) else {
+        return replace(&target, &target.with_added_extension("goal-state-new"), bytes);
+    };
+    let write = || {
+        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+        staged.write_all(bytes)?;
+        staged.as_file().set_permissions(metadata.permissions())?;
+        staged.as_file().sync_all()?;
+        Ok(staged.persist(&target).map(drop)?)
+    };
+    write().at("write", path)
+}
+
+/// For disposable files: no sync and no rename, which cost ten times the write.
+pub fn overwrite(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    let mut file = open_to_write(path, OpenOptions::new().write(true))?;
+    file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64)).at("write", path)
+}
+
+pub fn append_to(path: &Path) -> Result<File, FileError> {
+    open_to_write(path, OpenOptions::new().append(true))
+}
+
+pub(super) fn open_to_write(path: &Path, options: &mut OpenOptions) -> Result<File, FileError> {
+    platform::no_follow(options.create(true)).open(path).at("write", path)
+}
+
+pub fn create_folder(path: &Path) -> Result<(), FileError> {
+    fs::create_dir_all(path).at("create", path)
+}
+
+pub fn create_private_folder(path: &Path) -> Result<(), FileError> {
+    platform::private(DirBuilder::new().recursive(true)).create(path).at("create", path)
+}
+
+/// A folder that git passes over, with no line in the user's own ignore files.
+pub fn create_ignored_folder(path: &Path) -> Result<(), FileError> {
+    let ignore = path.join(".gitignore");
+    if stamp(&ignore).is_none_or(|stamp| stamp.size == 0) {
+        create_folder(path)?;
+        overwrite(&ignore, b"*\n")?;
+    }
+    Ok(())
+}
+
+/// The paths in a folder, sorted; none if it cannot be read.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort_unstable();
+    paths
+}

@@ -1,0 +1,152 @@
+//! What we ask of git.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use git2::{ErrorCode, ObjectFormat, ObjectType, Oid, Repository, RepositoryOpenFlags};
+
+use super::{clock, process};
+use crate::goal::thread_id::DETACHED;
+
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    #[error("the repository at {} belongs to another user", .0.display())]
+    Owner(PathBuf),
+    #[error("git: {0}")]
+    Other(String),
+}
+
+impl From<git2::Error> for GitError {
+    fn from(error: git2::Error) -> Self {
+        Self::Other(error.message().into())
+    }
+}
+
+/// A git worktree.
+pub struct Checkout {
+    pub root: PathBuf,
+    repository: Repository,
+}
+
+impl Checkout {
+    /// The worktree that holds `folder`, or `None` outside git.
+    pub fn containing(folder: &Path) -> Result<Option<Self>, GitError> {
+        match Repository::open_ext(folder, RepositoryOpenFlags::CROSS_FS, None::<&Path>) {
+            // Collecting the components drops the slash that libgit2 leaves at the end.
+            Ok(repository) => {
+                Ok(repository.workdir().map(|root| root.components().collect()).map(|root| Self { root, repository }))
+            }
+            Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+            Err(error) if error.code() == ErrorCode::Owner => Err(GitError::Owner(
+                folder.ancestors().find(|root| root.join(".git").exists()).unwrap_or(folder).into(),
+            )),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// The branch being worked on, even unborn or in a rebase or bisect; else [`DETACHED`].
+    pub fn branch(&self) -> Result<String, GitError> {
+        let head = self.repository.find_reference("HEAD")?;
+        let interrupted = || {
+            let notes = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"];
+            let name = notes.iter().find_map(|note| fs::read_to_string(self.repository.path().join(note)).ok())?;
+            let name = name.trim_end();
+            let is_commit = name.len() >= 40 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+            (!is_commit && !name.is_empty() && name != "detached HEAD").then(|| name.to_owned())
+        };
+        let name =
+            head.symbolic_target_bytes().map(|name| String::from_utf8_lossy(name).into_owned()).or_else(interrupted);
+        Ok(name.map_or_else(|| DETACHED.into(), |name| name.strip_prefix("refs/heads/").unwrap_or(&name).into()))
+    }
+
+    pub fn commit(&self) -> Option<String> {
+        self.repository.refname_to_id("HEAD").ok().map(|id| id.to_string())
+    }
+
+    /// Whether `branch` was made at or after a time on the files' clock.
+    pub fn was_started_since(&self, branch: &str, time_ms: i64) -> bool {
+        let name = format!("refs/heads/{branch}");
+        // The log's entries have whole seconds only, so its file's birth is asked first.
+        let born = fs::metadata(self.repository.commondir().join("logs").join(&name)).and_then(|log| log.created());
+        let logged =
+            || Some(self.repository.reflog(&name).ok()?.iter().next_back()?.committer().when().seconds() * 1000 + 999);
+        match born.ok().map(|born| clock::nanos(Some(born)) / 1_000_000).or_else(logged) {
+            Some(started) => started > time_ms,
+            None => branch != DETACHED && self.repository.find_reference(&name).is_err(),
+        }
+    }
+
+    /// Every worktree of the repository, the main one first.
+    pub fn worktrees(&self) -> Vec<PathBuf> {
+        let main = if self.repository.is_worktree() {
+            Self::containing(self.repository.commondir()).ok().flatten().map(|main| main.root)
+        } else {
+            Some(self.root.clone())
+        };
+        let names = self.repository.worktrees();
+        let linked = names
+            .iter()
+            .flat_map(|names| names.iter())
+            .filter_map(|name| self.repository.find_worktree(name.ok()?).ok()?.path().canonicalize().ok());
+        main.into_iter().chain(linked).collect()
+    }
+
+    /// Through git itself, so that filters, hooks and remote branches work as the user expects.
+    pub fn add_worktree(&self, path: &Path, branch: &str) -> Result<(), GitError> {
+        if !git2::Branch::name_is_valid(branch)? {
+            return Err(GitError::Other(format!("`{branch}` is not a valid branch name")));
+        }
+        let exists =
+            |glob: String| self.repository.references_glob(&glob).is_ok_and(|mut found| found.next().is_some());
+        let mut git = process::command("git");
+        // `--force` takes over the record of a worktree whose folder was deleted.
+        git.current_dir(&self.root).args(["worktree", "add", "--quiet", "--force"]).arg(path);
+        if !exists(format!("refs/heads/{branch}")) && !exists(format!("refs/remotes/*/{branch}")) {
+            git.arg("-b");
+        }
+        let output = git.arg(branch).output().map_err(|error| GitError::Other(format!("cannot start it: {error}")))?;
+        if output.status.success() {
+            Ok(())
+        } else {
+            Err(GitError::Other(String::from_utf8_lossy(&output.stderr).trim().into()))
+        }
+    }
+
+    /// The ignore rules that are not in the tree: the user's own and the repository's.
+    pub(super) fn excludes(&self) -> String {
+        let configured = self.repository.config().and_then(|config| config.get_path("core.excludesFile")).ok();
+        let default = || Some(super::env::config_file()?.parent()?.with_file_name("git").join("ignore"));
+        let files = configured.or_else(default).into_iter().chain([self.repository.commondir().join("info/exclude")]);
+        files.filter_map(|file| fs::read_to_string(file).ok()).collect::<Vec<_>>().join("\n")
+    }
+
+    pub(super) fn is_sparse(&self) -> bool {
+        self.repository.config().and_then(|config| config.get_bool("core.sparseCheckout")).unwrap_or(false)
+    }
+
+    pub(super) fn object_format(&self) -> ObjectFormat {
+        self.repository.object_format()
+    }
+
+    /// Each file of a commit with its blob; none if the commit is gone.
+    pub(super) fn files_of(&self, commit: &str) -> HashMap<String, Oid> {
+        // Checking each tree's hash again would double the time, and we write nothing from them.
+        // SAFETY: a plain flag, set while no other thread is in libgit2.
+        unsafe { git2::opts::strict_hash_verification(false) };
+        let mut files = HashMap::new();
+        let root = Oid::from_str_ext(commit, self.object_format()).and_then(|id| self.repository.find_commit(id));
+        let mut pending: Vec<_> = root.iter().map(|commit| (String::new(), commit.tree_id())).collect();
+        while let Some((folder, id)) = pending.pop() {
+            for entry in self.repository.find_tree(id).iter().flat_map(|tree| tree.iter()) {
+                let path = [folder.as_str(), &String::from_utf8_lossy(entry.name_bytes())].concat();
+                match entry.kind() {
+                    Some(ObjectType::Tree) => pending.push((path + "/", entry.id())),
+                    Some(ObjectType::Blob) => drop(files.insert(path, entry.id())),
+                    _ => {}
+                }
+            }
+        }
+        files
+    }
+}

@@ -1,0 +1,211 @@
+//! Starting programs. Each runs in a process group of its own, which ends with it.
+
+use std::ffi::OsStr;
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::platform;
+
+/// How often a watcher is asked whether to go on.
+pub const TICK: Duration = Duration::from_millis(50);
+/// Between SIGTERM and SIGKILL.
+const GRACE: Duration = Duration::from_millis(700);
+/// How long to wait for output that a leftover child of a finished program holds open.
+const LINGER: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+pub trait Watcher {
+    fn output(&mut self, stream: Stream, bytes: &[u8]);
+    /// Asked every [`TICK`].
+    fn should_stop(&mut self) -> bool;
+}
+
+pub struct Finished {
+    /// `None` if a signal ended it.
+    pub code: Option<i32>,
+    /// The watcher asked for the end.
+    pub stopped: bool,
+    pub leftovers: Group,
+}
+
+/// What a program left running. Killed on drop.
+pub struct Group(u32);
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        platform::end_group(self.0, true);
+    }
+}
+
+enum Message {
+    Output(Stream, Vec<u8>),
+    Closed,
+    Exited(io::Result<ExitStatus>),
+}
+
+#[expect(clippy::disallowed_methods, reason = "this is the door")]
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.stdin(Stdio::null());
+    command
+}
+
+/// A line that the user wrote, for the shell.
+pub fn shell(line: &str, folder: &Path) -> Command {
+    let mut shell = command(platform::SHELL[0]);
+    platform::add_shell_line(shell.arg(platform::SHELL[1]).current_dir(folder), line);
+    shell
+}
+
+/// Runs to the end or until the watcher stops it, in constant memory.
+pub fn run(mut command: Command, input: &[u8], watcher: &mut dyn Watcher) -> io::Result<Finished> {
+    platform::own_group(&mut command);
+    platform::die_with_parent(&mut command);
+    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+    let mut child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let group = Group(child.id());
+    let (sender, messages) = mpsc::sync_channel(4);
+    forward(child.stdout.take(), Stream::Stdout, sender.clone());
+    forward(child.stderr.take(), Stream::Stderr, sender.clone());
+    if let Some(mut stdin) = child.stdin.take() {
+        let input = input.to_owned();
+        // A program is free not to read its input.
+        thread::spawn(move || drop(stdin.write_all(&input)));
+    }
+    thread::spawn(move || drop(sender.send(Message::Exited(child.wait()))));
+
+    let (mut open_streams, mut asked) = (2, Instant::now());
+    let mut exited: Option<(ExitStatus, Instant)> = None;
+    let mut stopped: Option<Instant> = None;
+    loop {
+        let quiet = match messages.recv_timeout(TICK) {
+            Ok(Message::Output(stream, bytes)) => {
+                watcher.output(stream, &bytes);
+                false
+            }
+            Ok(Message::Closed) => {
+                open_streams -= 1;
+                false
+            }
+            Ok(Message::Exited(status)) => {
+                exited = Some((status?, Instant::now()));
+                false
+            }
+            Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => true,
+        };
+        match (exited, stopped) {
+            (Some((status, at)), _) if open_streams == 0 || at.elapsed() > if quiet { LINGER } else { GRACE } => {
+                return Ok(Finished { code: status.code(), stopped: stopped.is_some(), leftovers: group });
+            }
+            (None, Some(at)) if at.elapsed() > GRACE => drop(platform::end_group(group.0, true)),
+            (None, None) if asked.elapsed() >= TICK => {
+                asked = Instant::now();
+                if watcher.should_stop() {
+                    platform::end_group(group.0, false);
+                    stopped = Some(asked);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn forward(pipe: Option<impl Read + Send + 'static>, stream: Stream, sender: SyncSender<Message>) {
+    let Some(mut pipe) = pipe else { return };
+    thread::spawn(move || {
+        let mut buffer = vec![0; 64 << 10];
+        loop {
+            match pipe.read(&mut buffer) {
+                // Reading on with nobody listening spares a background job a broken pipe.
+                Ok(length @ 1..) => drop(sender.send(Message::Output(stream, buffer[..length].to_vec()))),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                _ => break drop(sender.send(Message::Closed)),
+            }
+        }
+    });
+}
+
+/// Starts a program that outlives us and that nothing waits for.
+pub fn detach(mut command: Command, input: &[u8]) -> io::Result<()> {
+    // A file, since a pipe would hold us up until the program reads it.
+    let mut stdin = tempfile::tempfile()?;
+    stdin.write_all(input)?;
+    stdin.rewind()?;
+    platform::own_group(&mut command);
+    let mut child = command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    thread::spawn(move || child.wait());
+    Ok(())
+}
+
+/// The end of a stream of any length.
+pub struct Tail {
+    bytes: Vec<u8>,
+    most: usize,
+}
+
+impl Tail {
+    pub fn new(most: usize) -> Self {
+        Self { bytes: Vec::new(), most }
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(&bytes[bytes.len().saturating_sub(self.most + 1)..]);
+        if self.bytes.len() > 2 * self.most {
+            self.bytes.drain(..self.bytes.len() - self.most - 1);
+        }
+    }
+
+    /// Where the start is cut off, the text begins at a line if it can.
+    pub fn text(&self) -> String {
+        let cut = self.bytes.len().saturating_sub(self.most);
+        let kept = &self.bytes[cut..];
+        let line = memchr::memchr(b'\n', &kept[..kept.len() / 4]).filter(|_| cut > 0).map_or(0, |end| end + 1);
+        super::files::decode_lossy(&kept[line..]).into_owned()
+    }
+}
+
+/// A short run: keeps the end of each stream, and stops at a time-out or when `cancelled` says so.
+pub struct Capture<'a> {
+    pub stdout: Tail,
+    pub stderr: Tail,
+    /// Both streams as they came.
+    pub both: Tail,
+    pub timed_out: bool,
+    deadline: Duration,
+    cancelled: &'a mut dyn FnMut() -> bool,
+}
+
+impl<'a> Capture<'a> {
+    pub fn new(most: usize, timeout: Duration, cancelled: &'a mut dyn FnMut() -> bool) -> Self {
+        let deadline = super::clock::awake().saturating_add(timeout);
+        Self {
+            stdout: Tail::new(most),
+            stderr: Tail::new(most),
+            both: Tail::new(most),
+            timed_out: false,
+            deadline,
+            cancelled,
+        }
+    }
+}
+
+impl Watcher for Capture<'_> {
+    fn output(&mut self, stream: Stream, bytes: &[u8]) {
+        self.both.push(bytes);
+        if stream == Stream::Stdout { self.stdout.push(bytes) } else { self.stderr.push(bytes) }
+    }
+
+    fn should_stop(&mut self) -> bool {
+        self.timed_out = super::clock::awake() >= self.deadline;
+        self.timed_out || (self.cancelled)()
+    }
+}

@@ -1,0 +1,110 @@
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use rustix::fs::OFlags;
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal};
+use rustix::time::{ClockId, clock_gettime};
+
+pub const SHELL: [&str; 2] = ["/bin/sh", "-c"];
+pub const STOP_SIGNALS: &[i32] =
+    &[signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM, signal_hook::consts::SIGHUP];
+
+fn read_clock(clock: ClockId) -> Duration {
+    clock_gettime(clock).try_into().unwrap_or_default()
+}
+
+pub fn wall_time() -> Duration {
+    read_clock(ClockId::Realtime)
+}
+
+#[cfg(not(target_vendor = "apple"))]
+pub fn awake_time() -> Duration {
+    read_clock(ClockId::Monotonic)
+}
+
+/// Apple's monotonic clock runs on during sleep; this one doesn't.
+#[cfg(target_vendor = "apple")]
+pub fn awake_time() -> Duration {
+    const CLOCK_UPTIME_RAW: u32 = 8;
+    unsafe extern "C" {
+        safe fn clock_gettime_nsec_np(clock: u32) -> u64;
+    }
+    Duration::from_nanos(clock_gettime_nsec_np(CLOCK_UPTIME_RAW))
+}
+
+pub fn file_time() -> Duration {
+    // Linux stamps files from a clock that lags the fine one by up to a tick.
+    #[cfg(target_os = "linux")]
+    return read_clock(ClockId::RealtimeCoarse);
+    #[cfg(not(target_os = "linux"))]
+    wall_time()
+}
+
+/// When the file last changed, in a way that `touch` cannot turn back.
+pub fn changed_ns(metadata: &Metadata) -> i64 {
+    metadata.ctime().saturating_mul(1_000_000_000).saturating_add(metadata.ctime_nsec())
+}
+
+pub fn no_follow(options: &mut OpenOptions) -> &mut OpenOptions {
+    options.custom_flags((OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed())
+}
+
+/// Opening a named pipe must not hang.
+pub fn no_block(options: &mut OpenOptions) -> &mut OpenOptions {
+    options.custom_flags(OFlags::NONBLOCK.bits().cast_signed())
+}
+
+pub fn private(builder: &mut DirBuilder) -> &mut DirBuilder {
+    builder.mode(0o700)
+}
+
+/// Some file systems cannot sync a folder, and the rename has happened either way.
+pub fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+pub fn add_shell_line(command: &mut Command, line: &str) {
+    command.arg(line);
+}
+
+pub fn own_group(command: &mut Command) {
+    command.process_group(0);
+}
+
+/// Asks the kernel to end the child if we are killed outright.
+pub fn die_with_parent(command: &mut Command) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: prctl is async-signal-safe and the closure touches no memory.
+    unsafe {
+        command.pre_exec(|| Ok(rustix::process::set_parent_process_death_signal(Some(Signal::TERM))?));
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = command;
+}
+
+fn pid(id: u32) -> Option<Pid> {
+    Pid::from_raw(id.try_into().ok().filter(|id| *id > 1)?)
+}
+
+/// Returns whether the group had a member.
+pub fn end_group(leader: u32, force: bool) -> bool {
+    let signal = if force { Signal::KILL } else { Signal::TERM };
+    pid(leader).is_some_and(|leader| rustix::process::kill_process_group(leader, signal).is_ok())
+}
+
+pub fn kill(id: u32) {
+    let _ = pid(id).map(|id| rustix::process::kill_process(id, Signal::KILL));
+}
+
+pub fn exists(id: u32) -> bool {
+    pid(id).is_some_and(|id| rustix::process::test_kill_process(id) != Err(Errno::SRCH))
+}
+
+pub fn parent() -> Option<u32> {
+    Some(std::os::unix::process::parent_id())
+}

@@ -1,0 +1,77 @@
+use std::fs::{DirBuilder, Metadata, OpenOptions};
+use std::os::windows::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, UNIX_EPOCH};
+
+pub const SHELL: [&str; 2] = ["cmd", "/C"];
+pub const STOP_SIGNALS: &[i32] = &[signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM];
+
+pub fn wall_time() -> Duration {
+    UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+pub fn awake_time() -> Duration {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn QueryUnbiasedInterruptTime(hundreds_of_nanoseconds: &mut u64) -> i32;
+    }
+    let mut time = 0;
+    QueryUnbiasedInterruptTime(&mut time);
+    Duration::from_micros(time / 10)
+}
+
+/// Windows stamps files from a clock that lags by up to a tick.
+pub fn file_time() -> Duration {
+    wall_time().saturating_sub(Duration::from_millis(16))
+}
+
+pub fn changed_ns(metadata: &Metadata) -> i64 {
+    super::clock::nanos(metadata.modified().ok().max(metadata.created().ok()))
+}
+
+pub fn no_follow(options: &mut OpenOptions) -> &mut OpenOptions {
+    options
+}
+
+pub fn no_block(options: &mut OpenOptions) -> &mut OpenOptions {
+    options
+}
+
+/// The profile folder is private already.
+pub fn private(builder: &mut DirBuilder) -> &mut DirBuilder {
+    builder
+}
+
+pub fn sync_folder(_: &Path) {}
+
+/// `cmd` has quoting rules of its own.
+pub fn add_shell_line(command: &mut Command, line: &str) {
+    command.raw_arg(line);
+}
+
+pub fn own_group(command: &mut Command) {
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+}
+
+pub fn die_with_parent(_: &mut Command) {}
+
+pub fn end_group(leader: u32, _force: bool) -> bool {
+    let mut taskkill = super::process::command("taskkill");
+    taskkill.args(["/T", "/F", "/PID", &leader.to_string()]).stdout(Stdio::null()).stderr(Stdio::null());
+    taskkill.status().is_ok_and(|status| status.success())
+}
+
+pub fn kill(id: u32) {
+    end_group(id, true);
+}
+
+/// Not known here, so an owner counts as live until its session ends or the user takes over.
+pub fn exists(_: u32) -> bool {
+    true
+}
+
+pub fn parent() -> Option<u32> {
+    None
+}
