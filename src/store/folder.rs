@@ -1,0 +1,43 @@
+//! Which goal file a folder and a branch lead to.
+
+use std::path::{Path, PathBuf};
+
+use super::Thread;
+use crate::goal::thread_id::ThreadId;
+use crate::sys::{env, files};
+
+pub const GOAL_FOLDER: &str = ".claude/goal";
+
+/// Outside git: the nearest folder upward that has goals. The home folder counts only as the start.
+pub fn nearest_root(start: &Path) -> Option<&Path> {
+    let mut roots = start.ancestors().filter(|root| root.join(GOAL_FOLDER).is_dir());
+    roots.find(|root| *root == start || env::home().and_then(|home| home.canonicalize().ok()).as_deref() != Some(root))
+}
+
+/// The thread that holds, or would hold, a branch's own goal. `None` is outside git.
+pub fn thread_of(root: &Path, branch: Option<&str>) -> Thread {
+    let preferred = Thread::new(root, ThreadId::preferred(branch));
+    let Some(branch) = branch else { return preferred };
+    let hashed = Thread::new(root, ThreadId::hashed(branch));
+    if hashed.exists() || preferred.branch().is_some_and(|owner| owner != branch) { hashed } else { preferred }
+}
+
+/// Every thread that a branch's goals may have had, since a name can be taken at one time and free at another.
+pub fn threads_ever_of(root: &Path, branch: &str) -> [Thread; 2] {
+    [ThreadId::preferred(Some(branch)), ThreadId::hashed(branch)].map(|id| Thread::new(root, id))
+}
+
+/// The thread whose worker started `branch` for its goal.
+pub fn thread_working_on(root: &Path, branch: &str) -> Option<Thread> {
+    let link = files::read(&link_path(root, branch), 64).ok()??;
+    let thread = Thread::new(root, String::from_utf8(link).ok()?.parse().ok()?);
+    (thread.read().ok()??.work_branch.as_deref() == Some(branch)).then_some(thread)
+}
+
+pub(super) fn link_path(root: &Path, branch: &str) -> PathBuf {
+    Thread::new(root, ThreadId::hashed(branch)).hidden("link")
+}
+
+pub fn threads(root: &Path) -> Vec<Thread> {
+    files::list(&root.join(GOAL_FOLDER)).iter().filter_map(|path| Thread::of_file(path)).collect()
+}

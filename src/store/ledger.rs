@@ -1,0 +1,173 @@
+//! The user's private record of each goal as we last saved it. What is in it, the user approved.
+//!
+//! A save writes `next`, replaces the goal file, then renames `next` to `last`. Whenever it is cut off,
+//! the goal file equals one of the two, so a crash never looks like tampering.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Thread;
+use crate::goal::{Goal, format, text};
+use crate::sys::files::{self, At, FileError};
+use crate::sys::protect::Manifest;
+use crate::sys::{clock, env};
+
+const LAST: &str = "last.json";
+const NEXT: &str = "next.json";
+/// The last save that was synced. Routine turns are not, so a power cut can spoil `last`.
+const SYNCED: &str = "synced.json";
+const PATH: &str = "path";
+const GONE: &str = "gone";
+const DAY: i64 = 24 * 3600;
+pub(super) const KEPT_SECONDS: i64 = 30 * DAY;
+
+/// The ledger's folder for one goal file.
+pub struct Entry(pub(super) PathBuf);
+
+pub(super) enum Saved {
+    Same,
+    Other(Option<Box<Goal>>),
+}
+
+fn goals_folder() -> Option<PathBuf> {
+    Some(env::state_folder()?.join("goals"))
+}
+
+impl Entry {
+    pub fn of(thread: &Thread) -> Option<Self> {
+        Some(Self(goals_folder()?.join(text::digest(thread.path.as_os_str().as_encoded_bytes()))))
+    }
+
+    fn read(&self, name: &str) -> Option<Vec<u8>> {
+        files::read(&self.0.join(name), format::MAX_BYTES).ok()?
+    }
+
+    pub fn last(&self, thread: &Thread) -> Option<Goal> {
+        let last = self.read(LAST)?;
+        thread.parse(&last).ok().or_else(|| thread.parse(&self.read(SYNCED)?).ok())
+    }
+
+    pub(super) fn compare(&self, thread: &Thread, file: &[u8]) -> Saved {
+        // `last` is asked again in case a save renamed `next` between the first two reads.
+        if [LAST, NEXT, LAST].iter().any(|name| self.read(name).is_some_and(|saved| saved == file)) {
+            Saved::Same
+        } else {
+            Saved::Other(self.last(thread).map(Box::new))
+        }
+    }
+
+    fn create(&self, thread: &Thread) -> Result<(), FileError> {
+        let path = self.0.join(PATH);
+        if files::stamp(&path).is_none_or(|stamp| stamp.size == 0) {
+            files::create_private_folder(&self.0)?;
+            files::overwrite(&path, thread.path.to_string_lossy().as_bytes())?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn stage(
+        &self,
+        thread: &Thread,
+        current: Option<&[u8]>,
+        new: &[u8],
+        vital: bool,
+    ) -> Result<(), FileError> {
+        self.create(thread)?;
+        let next = self.0.join(NEXT);
+        if current.is_some() && self.read(NEXT).as_deref() == current {
+            let cut_off = thread.parse(current.unwrap_or_default()).ok();
+            self.commit(thread, cut_off.as_ref().map(|goal| &goal.goal_id), true);
+        }
+        let file = files::create(&next, new)?;
+        if vital { file.sync_all().at("write", &next) } else { Ok(()) }
+    }
+
+    /// If this fails, `next` stands in until the next save.
+    /// With `new_goal`, a goal of another id that was the last one is kept as an earlier goal.
+    pub(super) fn commit(&self, thread: &Thread, new_goal: Option<&String>, vital: bool) {
+        if new_goal.is_some_and(|new| self.last(thread).is_some_and(|last| last.goal_id != *new)) {
+            self.retire(thread);
+        }
+        if fs::rename(self.0.join(NEXT), self.0.join(LAST)).is_ok() && vital {
+            for stale in [SYNCED, GONE] {
+                let _ = fs::remove_file(self.0.join(stale));
+            }
+            let _ = fs::hard_link(self.0.join(LAST), self.0.join(SYNCED));
+        }
+    }
+
+    pub(super) fn abandon(&self) {
+        let _ = fs::remove_file(self.0.join(NEXT));
+    }
+
+    pub(super) fn retire(&self, thread: &Thread) {
+        let _ = fs::rename(self.0.join(LAST), thread.archive_path(&self.0));
+    }
+
+    pub fn forget(&self) {
+        for name in [NEXT, LAST, SYNCED] {
+            let _ = fs::remove_file(self.0.join(name));
+        }
+    }
+
+    pub(super) fn keep(&self, thread: &Thread, bytes: &[u8]) -> Result<(), FileError> {
+        self.create(thread)?;
+        let path = thread.archive_path(&self.0);
+        files::create(&path, bytes)?.sync_all().at("write", &path)
+    }
+
+    fn manifest_path(&self, digest: &str) -> PathBuf {
+        self.0.join(format!("protected-{}", text::digest(digest)))
+    }
+
+    pub fn manifest(&self, digest: &str) -> Option<Manifest> {
+        serde_json::from_slice(&fs::read(self.manifest_path(digest)).ok()?).ok()
+    }
+
+    pub fn save_manifest(&self, thread: &Thread, manifest: &Manifest) -> Result<(), FileError> {
+        self.create(thread)?;
+        files::save(&self.manifest_path(&manifest.digest()), &serde_json::to_vec(manifest).expect("plain data"))
+    }
+
+    fn thread(&self) -> Option<Thread> {
+        Thread::of_file(Path::new(std::str::from_utf8(&self.read(PATH)?).ok()?))
+    }
+}
+
+fn entries() -> impl Iterator<Item = Entry> {
+    goals_folder().map(|folder| files::list(&folder)).unwrap_or_default().into_iter().map(Entry)
+}
+
+/// The root of every worktree that has, or lately had, a goal.
+pub fn roots() -> Vec<PathBuf> {
+    let entries: Vec<_> = entries().collect();
+    let mut roots: Vec<_> =
+        crate::sys::parallel::map(&entries, |entry| Some(entry.thread()?.root)).into_iter().flatten().collect();
+    roots.sort_unstable();
+    roots.dedup();
+    roots
+}
+
+/// Drops goals 30 days after their files were found gone. Looks once a day at most.
+pub fn prune() {
+    let Some(state) = env::state_folder() else { return };
+    let now = clock::now().unix();
+    let read_time = |path: &Path| fs::read_to_string(path).ok()?.parse::<i64>().ok();
+    let stamp = state.join("pruned");
+    if read_time(&stamp).is_some_and(|last| (0..DAY).contains(&(now - last)))
+        || files::overwrite(&stamp, now.to_string().as_bytes()).is_err()
+    {
+        return;
+    }
+    for entry in entries() {
+        let (thread, gone) = (entry.thread(), entry.0.join(GONE));
+        thread.iter().for_each(|thread| thread.drop_archive_before(now - KEPT_SECONDS));
+        let _ = match read_time(&gone) {
+            _ if thread.is_some_and(|thread| thread.exists()) => fs::remove_file(gone).ok(),
+            Some(since) if now - since >= KEPT_SECONDS => fs::remove_dir_all(&entry.0).ok(),
+            Some(_) => None,
+            None => files::overwrite(&gone, now.to_string().as_bytes()).ok(),
+        };
+    }
+    super::session::prune();
+}

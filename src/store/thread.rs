@@ -1,0 +1,200 @@
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::folder::GOAL_FOLDER;
+use super::ledger::{Entry, Saved};
+use super::note::Note;
+use super::{Locked, StoreError};
+use crate::goal::format::{self, FormatError};
+use crate::goal::owner::{Driver, Owner};
+use crate::goal::thread_id::ThreadId;
+use crate::goal::trust::{self, Unapproved};
+use crate::goal::{Goal, pause};
+use crate::sys::files::{self, At, Stamp};
+use crate::sys::lock::Lock;
+
+/// Locks, notes and logs; hidden, so that `ls` shows only goal files.
+const HIDDEN: &str = ".state";
+
+/// The place of one goal file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Thread {
+    pub root: PathBuf,
+    pub id: ThreadId,
+    pub path: PathBuf,
+}
+
+/// A goal as far as it can be trusted, with its note.
+#[derive(Clone, Debug)]
+pub struct Stored {
+    pub goal: Goal,
+    pub note: Note,
+    /// Someone else wrote the file last.
+    pub foreign: bool,
+    /// The file differs from what the user approved. The goal is then paused, whatever the file says.
+    pub unapproved: Unapproved,
+    /// What the ledger last saved, where that is not this file.
+    pub saved: Option<Box<Goal>>,
+}
+
+impl Thread {
+    pub fn new(root: &Path, id: ThreadId) -> Self {
+        Self { root: root.to_owned(), path: root.join(GOAL_FOLDER).join(format!("{id}.json")), id }
+    }
+
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let id = path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok()?;
+        Some(Self::new(path.ancestors().nth(3)?, id)).filter(|thread| thread.path == path)
+    }
+
+    pub fn exists(&self) -> bool {
+        self.stamp().is_some()
+    }
+
+    pub fn stamp(&self) -> Option<Stamp> {
+        files::stamp(&self.path)
+    }
+
+    pub(super) fn hidden_folder(root: &Path) -> PathBuf {
+        root.join(GOAL_FOLDER).join(HIDDEN)
+    }
+
+    pub(super) fn hidden(&self, extension: &str) -> PathBuf {
+        Self::hidden_folder(&self.root).join(format!("{}.{extension}", self.id))
+    }
+
+    pub(super) fn bytes(&self) -> Result<Option<Vec<u8>>, StoreError> {
+        Ok(files::read(&self.path, format::MAX_BYTES)?)
+    }
+
+    pub(super) fn parse(&self, bytes: &[u8]) -> Result<Goal, StoreError> {
+        let text = files::decode(bytes).map_err(|why| FormatError::Damaged(why.into()));
+        let parsed = text.and_then(|text| Goal::parse(&text));
+        let goal = parsed.map_err(|problem| StoreError::Unreadable { path: self.path.clone(), problem })?;
+        Ok(Goal { thread_id: self.id.to_string(), ..goal })
+    }
+
+    /// The file as it is, trusted for nothing.
+    pub fn read(&self) -> Result<Option<Goal>, StoreError> {
+        self.bytes()?.map(|bytes| self.parse(&bytes)).transpose()
+    }
+
+    /// The branch that has this thread's name. The ledger answers for a damaged file.
+    pub(super) fn branch(&self) -> Option<String> {
+        #[derive(serde::Deserialize)]
+        struct Claim {
+            branch: Option<String>,
+        }
+        let bytes = self.bytes().ok()??;
+        let claim = serde_json::from_str::<Claim>(&files::decode_lossy(&bytes));
+        claim.map_or_else(|_| Entry::of(self)?.last(self)?.branch, |claim| claim.branch)
+    }
+
+    /// Takes no lock and creates nothing.
+    pub fn load(&self) -> Result<Option<Stored>, StoreError> {
+        // A save between reading the file and reading the ledger would look like tampering.
+        loop {
+            let Some(bytes) = self.bytes()? else { return Ok(None) };
+            let stored = self.appraise(&bytes, false)?;
+            if !stored.foreign || self.bytes()?.as_ref() == Some(&bytes) {
+                return Ok(Some(stored));
+            }
+        }
+    }
+
+    /// `driving` is for hooks and the runner, which need no proof that they are live.
+    pub(super) fn appraise(&self, bytes: &[u8], driving: bool) -> Result<Stored, StoreError> {
+        let mut goal = self.parse(bytes)?;
+        let found = Entry::of(self).map_or(Saved::Other(None), |entry| entry.compare(self, bytes));
+        let note = self.note();
+        let (foreign, unapproved, saved) = match found {
+            Saved::Same => (false, Unapproved::new(), None),
+            Saved::Other(saved) => {
+                let owner = saved.as_ref().and_then(|saved| saved.owner.as_ref());
+                let driven = owner.is_some_and(|owner| owner.ends_turns() && (driving || self.is_live(owner, &note)));
+                (true, trust::appraise(&mut goal, saved.as_deref(), driven), saved)
+            }
+        };
+        let note = note.fitted_to(&goal);
+        if note.turn.answered {
+            goal.blockers.clear();
+        }
+        Ok(Stored { goal, note, foreign, unapproved, saved })
+    }
+
+    pub fn note(&self) -> Note {
+        Note::read(&self.hidden("note"))
+    }
+
+    /// Whether the session or runner that owns the goal is still there.
+    pub fn is_live(&self, owner: &Owner, note: &Note) -> bool {
+        match owner.driver {
+            Driver::Ticks => false,
+            Driver::Hooks => !note.driver.ended && note.driver.process.is_none_or(|host| host.is_alive()),
+            Driver::Runner => Lock::is_held(&self.hidden("run")),
+        }
+    }
+
+    pub(super) fn create_folders(root: &Path) -> Result<(), StoreError> {
+        files::create_ignored_folder(&root.join(GOAL_FOLDER))?;
+        let hidden = Self::hidden_folder(root);
+        match hidden.symlink_metadata() {
+            Ok(found) if found.is_dir() => Ok(()),
+            // A clone could point it anywhere.
+            Ok(_) => Ok(Err(std::io::Error::other("it is not a plain folder; remove it")).at("use", &hidden)?),
+            Err(_) => Ok(files::create_private_folder(&hidden)?),
+        }
+    }
+
+    /// The one way to change a goal: lock, load, change, save.
+    pub fn lock(&self, patience: Duration) -> Result<Locked<'_>, StoreError> {
+        let lock = self.acquire("lock", patience)?.ok_or_else(|| StoreError::Busy(self.path.clone()))?;
+        Ok(Locked::new(self, lock))
+    }
+
+    /// Held for as long as a runner drives this thread; `None` if one does.
+    pub fn claim_for_runner(&self) -> Result<Option<Lock>, StoreError> {
+        // Others take the lock for an instant to see whether it is held.
+        self.acquire("run", Duration::from_millis(100))
+    }
+
+    /// Held while a worktree is added, since git trips over one that is half made.
+    pub fn lock_worktrees(root: &Path) -> Result<Lock, StoreError> {
+        Self::create_folders(root)?;
+        let path = Self::hidden_folder(root).join(".worktrees.lock");
+        Lock::acquire(&path, Duration::from_secs(600))?.ok_or(StoreError::Busy(path))
+    }
+
+    fn acquire(&self, extension: &str, patience: Duration) -> Result<Option<Lock>, StoreError> {
+        Self::create_folders(&self.root)?;
+        Ok(Lock::acquire(&self.hidden(extension), patience)?)
+    }
+
+    /// Where the runner keeps all that the agent printed in a turn.
+    pub fn output_path(&self, goal: &Goal, turn: u64) -> PathBuf {
+        self.hidden(&format!("{}.turn-{turn}.log", &crate::goal::text::digest(&goal.goal_id)[..8]))
+    }
+}
+
+impl Stored {
+    pub fn new(goal: Goal) -> Self {
+        Self {
+            note: Note::default().fitted_to(&goal),
+            goal,
+            foreign: false,
+            unapproved: Unapproved::new(),
+            saved: None,
+        }
+    }
+
+    /// The ledger may take this goal as the user's.
+    pub fn is_approved(&self) -> bool {
+        self.unapproved.is_empty() && !self.goal.is_paused_for(pause::Reason::Unapproved)
+    }
+
+    /// Who drives, by the ledger's word if the file has been changed.
+    pub fn owner(&self) -> Option<&Owner> {
+        let saved = self.saved.as_deref().filter(|_| !self.is_approved());
+        saved.unwrap_or(&self.goal).owner.as_ref()
+    }
+}
