@@ -1,1 +1,4 @@
 pub mod goal;
+pub mod host;
+pub mod store;
+pub mod sys;

@@ -1,0 +1,175 @@
+//! Claude Code.
+
+mod setup;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::event::{Action, Event, Kind, Output, Reply};
+use super::json::{Text, shaped};
+use super::protocol::{self, HookInput, Message, StreamRow, Usage};
+use super::signal::{Signal, Sink};
+use super::{Host, JudgeCall, Traits, option, words};
+use crate::goal::fault::{self, Fault};
+use crate::goal::verdict;
+use crate::sys::{env, files};
+
+/// Longer context reaches the model only as the path of a file.
+const MOST_CONTEXT_CHARACTERS: usize = 10_000;
+
+pub struct Claude;
+
+fn config_folder() -> Option<PathBuf> {
+    super::config_folder("CLAUDE_CONFIG_DIR", ".claude")
+}
+
+impl Host for Claude {
+    fn traits(&self) -> &'static Traits {
+        &Traits {
+            name: "claude",
+            title: "Claude Code",
+            command: "/goal",
+            shell_marker: "CLAUDECODE",
+            session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+            can_wake: true,
+            prompts_mid_turn: true,
+            repeats_replies: false,
+            rival_tools: &[],
+            permission_hint: "--permission-mode acceptEdits --allowedTools 'Bash(COMMAND:*)'",
+        }
+    }
+
+    fn event(&self, payload: &str) -> serde_json::Result<Option<Event>> {
+        let input: HookInput = serde_json::from_str(payload)?;
+        let kind = match input.hook_event_name.as_str() {
+            "StopFailure" => {
+                let status = match shaped::<&str>(input.error) {
+                    Some("rate_limit") => Some(429),
+                    Some("server_error") => Some(500),
+                    Some("authentication_failed" | "billing_error" | "invalid_request") => Some(400),
+                    _ => None,
+                };
+                Some(Kind::Failed(Fault::from_api(status, input.message())))
+            }
+            name => input.kind(name),
+        };
+        let pid = env::var("CLAUDE_PID").and_then(|pid| pid.parse().ok());
+        Ok(input.into_event(kind).map(|event| Event { pid, ..event }))
+    }
+
+    fn reply(&self, event: &Kind, reply: &Reply) -> Output {
+        let mut body = protocol::halting(protocol::common_reply(event, &reply.action), reply);
+        match &reply.action {
+            Action::Wake(brief) => return Output { stderr: brief.clone(), code: 2, ..Output::default() },
+            // A block shows as a problem and is sent twice.
+            Action::Continue(brief) if brief.encode_utf16().count() <= MOST_CONTEXT_CHARACTERS => {
+                body = protocol::context("Stop", brief)
+            }
+            Action::Answer(_) => {
+                body["hookSpecificOutput"] =
+                    serde_json::json!({ "hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": true });
+            }
+            _ => {}
+        }
+        protocol::output(body, reply)
+    }
+
+    fn continuation_cap(&self) -> Option<u32> {
+        Some(env::var("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP").and_then(|cap| cap.parse().ok()).unwrap_or(8))
+            .filter(|cap| *cap > 0)
+    }
+
+    fn read_transcript_row(&self, row: &[u8], sink: Sink) {
+        #[derive(Deserialize)]
+        struct Row<'a> {
+            #[serde(rename = "type")]
+            kind: &'a str,
+            message: Option<Message<'a>>,
+            operation: Option<&'a str>,
+            content: Option<&'a RawValue>,
+        }
+        let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
+        match (row.kind, row.message, row.operation) {
+            ("assistant", Some(message), _) => {
+                message.read_tools(sink);
+                message.usage.inspect(|usage| sink(Signal::Spent { reply: message.id, tokens: usage.cache_apart() }));
+            }
+            ("user", Some(message), _)
+                if !message.read_tools(sink) && message.text().starts_with("[Request interrupted by user") =>
+            {
+                sink(Signal::Interrupted);
+            }
+            ("queue-operation", _, Some(operation)) => {
+                let content = shaped::<Text>(row.content);
+                sink(if operation == "enqueue" {
+                    Signal::Queued(content.as_deref().unwrap_or_default())
+                } else {
+                    Signal::Dequeued(content.as_deref())
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn subagent_transcripts(&self, transcript: &Path) -> Vec<PathBuf> {
+        let mut paths = files::list(&transcript.with_extension("").join("subagents"));
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+        paths
+    }
+
+    fn find_transcript(&self, conversation: &str) -> Option<PathBuf> {
+        let projects = files::list(&config_folder()?.join("projects"));
+        projects.into_iter().map(|project| project.join(format!("{conversation}.jsonl"))).find(|path| path.exists())
+    }
+
+    fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String> {
+        [words("-p --output-format stream-json --verbose"), option("--resume", resume), extra.to_vec()].concat()
+    }
+
+    fn read_stream_row(&self, row: &[u8], sink: Sink) {
+        let Ok(row) = serde_json::from_slice::<StreamRow>(row) else { return };
+        row.read(Usage::cache_apart, sink);
+        let limit: Value = shaped(row.rate_limit_info).unwrap_or_default();
+        if limit["status"] == "rejected" {
+            sink(Signal::Failed(Fault::new(fault::Kind::Quota(limit["resetsAt"].as_i64()), "usage limit reached")));
+        }
+        if row.kind != "result" {
+            return;
+        }
+        row.usage.inspect(|usage| sink(Signal::RunTotal(usage.cache_apart())));
+        match row.subtype {
+            _ if row.is_error != Some(true) => {}
+            // The user's `--max-turns` for the host bounds one of our turns.
+            Some("error_max_turns") => sink(Signal::Succeeded),
+            Some("error_max_budget_usd") => {
+                sink(Signal::Failed(Fault::new(fault::Kind::NeedsPerson, row.error_text())))
+            }
+            _ => sink(Signal::Failed(Fault::from_api(row.api_error_status, row.error_text()))),
+        }
+    }
+
+    fn judge_call(&self, model: Option<&str>, _: Option<&str>, _: &Path) -> Result<JudgeCall, String> {
+        let arguments = [
+            words(
+                "-p --safe-mode --tools Read,Grep,Glob --permission-mode dontAsk --no-session-persistence --output-format json",
+            ),
+            option("--model", model.or(Some("haiku"))),
+            option("--system-prompt", Some("You check other agents' work, and change nothing.")),
+            option("--json-schema", Some(verdict::SCHEMA)),
+        ];
+        Ok(JudgeCall { arguments: arguments.concat(), in_scratch: false })
+    }
+
+    fn judge_answer(&self, stdout: &str) -> Result<String, String> {
+        let result: Value = serde_json::from_str(stdout).map_err(|_| stdout.to_owned())?;
+        let text = result["result"].as_str().unwrap_or_default().to_owned();
+        match &result["structured_output"] {
+            _ if result["is_error"] == true => Err(text),
+            Value::Null => Ok(text),
+            verdict => Ok(verdict.to_string()),
+        }
+    }
+}

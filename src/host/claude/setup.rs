@@ -1,0 +1,4 @@
+use super::Claude;
+use crate::host::setup::Setup;
+
+impl Setup for Claude {}

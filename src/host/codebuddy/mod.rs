@@ -1,0 +1,119 @@
+//! CodeBuddy Code.
+
+mod setup;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::event::{Event, Kind, Output, Reply};
+use super::json::{Text, shaped};
+use super::protocol::{self, HookInput, Message, StreamRow, Usage};
+use super::signal::{Call, Payload, Signal, Sink};
+use super::{Host, JudgeCall, Traits, option, words};
+use crate::goal::fault::Fault;
+use crate::sys::env;
+
+pub struct CodeBuddy;
+
+fn config_folder() -> Option<PathBuf> {
+    super::config_folder("CODEBUDDY_CONFIG_DIR", ".codebuddy")
+}
+
+impl Host for CodeBuddy {
+    fn traits(&self) -> &'static Traits {
+        &Traits {
+            name: "codebuddy",
+            title: "CodeBuddy",
+            command: "/goal",
+            shell_marker: "CODEBUDDY_PROJECT_DIR",
+            session_variable: Some("CODEBUDDY_SESSION_ID"),
+            can_wake: false,
+            prompts_mid_turn: true,
+            repeats_replies: false,
+            rival_tools: &[],
+            permission_hint: "--permission-mode acceptEdits --allowedTools 'Bash(COMMAND:*)'",
+        }
+    }
+
+    fn event(&self, payload: &str) -> serde_json::Result<Option<Event>> {
+        let input: HookInput = serde_json::from_str(payload)?;
+        let kind = match (input.hook_event_name.as_str(), input.stop_reason.as_deref()) {
+            ("Stop", Some("failed")) => Some(Kind::Failed(Fault::from_api(None, input.message()))),
+            ("Stop", Some("cancelled")) => Some(Kind::Interrupted),
+            (name, _) => input.kind(name),
+        };
+        Ok(input.into_event(kind))
+    }
+
+    fn reply(&self, event: &Kind, reply: &Reply) -> Output {
+        protocol::output(protocol::halting(protocol::common_reply(event, &reply.action), reply), reply)
+    }
+
+    fn read_transcript_row(&self, row: &[u8], sink: Sink) {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Row<'a> {
+            #[serde(rename = "type")]
+            kind: &'a str,
+            call_id: Option<&'a str>,
+            name: Option<&'a str>,
+            arguments: Option<Text>,
+            output: Option<&'a RawValue>,
+            message: Option<Message<'a>>,
+            provider_data: Option<Provider<'a>>,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Provider<'a> {
+            message_id: Option<&'a str>,
+        }
+        let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
+        if let Some(usage) = row.message.and_then(|message| message.usage) {
+            sink(Signal::Spent {
+                reply: row.provider_data.and_then(|provider| provider.message_id),
+                tokens: usage.cache_within(),
+            });
+        }
+        match (row.kind, row.name, row.output) {
+            ("function_call", Some(tool), _) => sink(Signal::Called(Call {
+                id: row.call_id,
+                tool,
+                input: row.arguments.as_deref().unwrap_or_default(),
+            })),
+            ("function_call_result", _, Some(output)) => sink(Signal::Returned(Payload(output))),
+            _ => {}
+        }
+    }
+
+    fn find_transcript(&self, conversation: &str) -> Option<PathBuf> {
+        super::find_file(&config_folder()?.join("projects"), 1, &format!("{conversation}.jsonl"))
+    }
+
+    fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String> {
+        [words("-p --output-format stream-json"), option("--resume", resume), extra.to_vec()].concat()
+    }
+
+    fn read_stream_row(&self, row: &[u8], sink: Sink) {
+        let Ok(row) = serde_json::from_slice::<StreamRow>(row) else { return };
+        row.read(Usage::cache_within, sink);
+        if row.kind == "result" && row.is_error == Some(true) {
+            let status =
+                shaped::<Value>(row.errors_info).and_then(|errors| errors[0]["status"].as_u64()?.try_into().ok());
+            sink(Signal::Failed(Fault::from_api(status, row.error_text())));
+        }
+    }
+
+    /// Loading no settings is the one way to load no hooks, and it loses the user's choice of model.
+    fn judge_call(&self, model: Option<&str>, worker_model: Option<&str>, _: &Path) -> Result<JudgeCall, String> {
+        let small = env::var("CODEBUDDY_SMALL_FAST_MODEL");
+        let arguments = [
+            words("-p --setting-sources none --strict-mcp-config --no-session-persistence"),
+            option("--tools", Some("")),
+            option("--model", model.or(small.as_deref()).or(worker_model)),
+        ];
+        Ok(JudgeCall { arguments: arguments.concat(), in_scratch: true })
+    }
+}

@@ -1,0 +1,4 @@
+use super::CodeBuddy;
+use crate::host::setup::Setup;
+
+impl Setup for CodeBuddy {}

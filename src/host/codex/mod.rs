@@ -1,0 +1,156 @@
+//! Codex CLI.
+
+mod setup;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::event::{Event, Kind, Output, Reply};
+use super::json::{Text, shaped};
+use super::protocol::{self, HookInput, Usage};
+use super::signal::{Call, Payload, Signal, Sink};
+use super::{Host, JudgeCall, Traits, option, words};
+use crate::goal::fault::Fault;
+
+const JUDGE: &str = "exec --ephemeral --skip-git-repo-check -s read-only --disable hooks --disable shell_tool \
+    --disable goals --disable view_image --disable sleep_tool --disable multi_agent --disable model_catalog_lookup \
+    -c agents.enabled=false -c web_search=disabled -c project_doc_max_bytes=0 -c skills.include_instructions=false \
+    -c tools.experimental_request_user_input.enabled=false -c model_reasoning_effort=low";
+
+pub struct Codex;
+
+fn config_folder() -> Option<PathBuf> {
+    super::config_folder("CODEX_HOME", ".codex")
+}
+
+impl Host for Codex {
+    fn traits(&self) -> &'static Traits {
+        &Traits {
+            name: "codex",
+            title: "Codex",
+            command: "$goal",
+            shell_marker: "CODEX_SESSION_ID",
+            session_variable: Some("CODEX_THREAD_ID"),
+            can_wake: false,
+            prompts_mid_turn: true,
+            repeats_replies: false,
+            rival_tools: &["create_goal"],
+            permission_hint: "-s workspace-write",
+        }
+    }
+
+    fn event(&self, payload: &str) -> serde_json::Result<Option<Event>> {
+        let input: HookInput = serde_json::from_str(payload)?;
+        let kind = match input.hook_event_name.as_str() {
+            "Interrupt" => Some(Kind::Interrupted),
+            name => input.kind(name),
+        };
+        Ok(input.into_event(kind))
+    }
+
+    fn reply(&self, event: &Kind, reply: &Reply) -> Output {
+        protocol::output(protocol::common_reply(event, &reply.action), reply)
+    }
+
+    fn read_transcript_row(&self, row: &[u8], sink: Sink) {
+        #[derive(Deserialize)]
+        struct Row<'a> {
+            #[serde(rename = "type")]
+            kind: &'a str,
+            payload: Item<'a>,
+        }
+        #[derive(Deserialize)]
+        struct Item<'a> {
+            #[serde(rename = "type")]
+            kind: Option<&'a str>,
+            response_id: Option<&'a str>,
+            usage: Option<Usage>,
+            call_id: Option<&'a str>,
+            name: Option<&'a str>,
+            #[serde(alias = "arguments")]
+            input: Option<&'a RawValue>,
+            output: Option<&'a RawValue>,
+        }
+        let Ok(Row { kind, payload: item }) = serde_json::from_slice(row) else { return };
+        match (kind, item.kind, item.usage, item.output) {
+            ("token_usage_record", _, Some(usage), _) => {
+                sink(Signal::Spent { reply: item.response_id, tokens: usage.cache_within() })
+            }
+            ("response_item", Some("function_call" | "custom_tool_call"), ..) => {
+                let input: Text = shaped(item.input).unwrap_or_default();
+                sink(Signal::Called(Call { id: item.call_id, tool: item.name.unwrap_or_default(), input: &input }));
+            }
+            ("response_item", Some("function_call_output" | "custom_tool_call_output"), _, Some(output)) => {
+                sink(Signal::Returned(Payload(output)))
+            }
+            _ => {}
+        }
+    }
+
+    fn find_transcript(&self, conversation: &str) -> Option<PathBuf> {
+        super::find_file(&config_folder()?.join("sessions"), 3, &format!("{conversation}.jsonl"))
+    }
+
+    fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String> {
+        [words("exec --json --disable goals"), extra.to_vec(), option("resume", resume), words("-")].concat()
+    }
+
+    /// Tokens come from the transcript alone: the stream has only the thread's total, across resumes.
+    fn read_stream_row(&self, row: &[u8], sink: Sink) {
+        #[derive(Deserialize)]
+        struct Row<'a> {
+            #[serde(rename = "type")]
+            kind: &'a str,
+            thread_id: Option<&'a str>,
+            item: Option<&'a RawValue>,
+            error: Option<Item<'a>>,
+        }
+        #[derive(Deserialize)]
+        struct Item<'a> {
+            #[serde(rename = "type")]
+            kind: Option<&'a str>,
+            id: Option<&'a str>,
+            #[serde(alias = "message")]
+            text: Option<Text>,
+            aggregated_output: Option<&'a RawValue>,
+            status: Option<&'a str>,
+        }
+        let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
+        match (row.kind, shaped::<Item>(row.item)) {
+            ("thread.started", _) => row.thread_id.into_iter().for_each(|id| sink(Signal::Conversation(id))),
+            ("turn.completed", _) => sink(Signal::Succeeded),
+            ("turn.failed", _) => {
+                sink(Signal::Failed(Fault::from_api(None, &row.error.and_then(|error| error.text).unwrap_or_default())))
+            }
+            ("item.completed", Some(Item { kind: Some("agent_message"), text: Some(text), .. })) => {
+                sink(Signal::Said(&text))
+            }
+            (_, Some(Item { kind: Some("agent_message" | "reasoning" | "error" | "todo_list") | None, .. }) | None) => {
+            }
+            (stage, Some(item)) => {
+                sink(Signal::Called(Call {
+                    id: item.id,
+                    tool: item.kind.unwrap_or_default(),
+                    input: row.item.map_or("", RawValue::get),
+                }));
+                if let ("item.completed", Some(output)) = (stage, item.aggregated_output) {
+                    sink(Signal::Returned(Payload(output)));
+                }
+                let refused =
+                    item.aggregated_output.is_some_and(|output| output.get().contains("Read-only file system"));
+                if refused || item.status == Some("declined") {
+                    sink(Signal::Denied);
+                }
+            }
+        }
+    }
+
+    fn judge_call(&self, model: Option<&str>, worker_model: Option<&str>, _: &Path) -> Result<JudgeCall, String> {
+        Ok(JudgeCall {
+            arguments: [words(JUDGE), option("-m", model.or(worker_model)), words("-")].concat(),
+            in_scratch: true,
+        })
+    }
+}

@@ -1,0 +1,4 @@
+use super::Codex;
+use crate::host::setup::Setup;
+
+impl Setup for Codex {}

@@ -1,0 +1,189 @@
+//! Gemini CLI.
+
+mod setup;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::event::{Action, Event, Kind, Output, Reply};
+use super::json::{Text, shaped};
+use super::protocol::{self, HookInput};
+use super::signal::{Call, Payload, Signal, Sink};
+use super::{Host, JudgeCall, Traits, option, words};
+use crate::goal::fault::{self, Fault};
+use crate::sys::{env, files};
+
+/// What stands for the reply after an API error.
+const NO_REPLY: &str = "[no response text]";
+const NO_TOOLS: &str = "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 999\n";
+
+pub struct Gemini;
+
+fn config_folder() -> Option<PathBuf> {
+    Some(env::var("GEMINI_CLI_HOME").map(PathBuf::from).or_else(env::home)?.join(".gemini"))
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Tokens {
+    input: u64,
+    output: u64,
+    cached: u64,
+    thoughts: u64,
+}
+
+impl Host for Gemini {
+    fn traits(&self) -> &'static Traits {
+        &Traits {
+            name: "gemini",
+            title: "Gemini CLI",
+            command: "$goal",
+            shell_marker: "GEMINI_CLI",
+            session_variable: None,
+            can_wake: false,
+            prompts_mid_turn: false,
+            repeats_replies: true,
+            rival_tools: &[],
+            permission_hint: "--approval-mode yolo",
+        }
+    }
+
+    fn event(&self, payload: &str) -> serde_json::Result<Option<Event>> {
+        let input: HookInput = serde_json::from_str(payload)?;
+        let kind = match input.hook_event_name.as_str() {
+            "BeforeAgent" => match input.kind("UserPromptSubmit") {
+                // Headless, another hook's start-up context comes before the user's words.
+                Some(Kind::Prompt(text)) if text.starts_with("<hook_context>") => {
+                    Some(Kind::Prompt(text.split_once("</hook_context>\n\n").map_or(&*text, |(_, own)| own).into()))
+                }
+                prompt => prompt,
+            },
+            "BeforeTool" => input.kind("PreToolUse"),
+            "AfterAgent" if input.message().ends_with(NO_REPLY) => {
+                Some(Kind::Failed(Fault::new(fault::Kind::Transient, "Gemini CLI got no reply from its model")))
+            }
+            "AfterAgent" => input.kind("Stop"),
+            name => input.kind(name),
+        };
+        Ok(input.into_event(kind))
+    }
+
+    fn reply(&self, event: &Kind, reply: &Reply) -> Output {
+        let body = match (&reply.action, event) {
+            (Action::Inform(text), Kind::Prompt(_)) => protocol::context("BeforeAgent", text),
+            (Action::Deny(why) | Action::Halt(why), _) => json!({ "decision": "deny", "reason": why }),
+            (action, _) => protocol::common_reply(event, action),
+        };
+        protocol::output(protocol::halting(body, reply), reply)
+    }
+
+    fn read_transcript_row(&self, row: &[u8], sink: Sink) {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Row<'a> {
+            id: &'a str,
+            tokens: Option<Tokens>,
+            #[serde(default)]
+            tool_calls: Vec<ToolCall<'a>>,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct ToolCall<'a> {
+            id: Option<&'a str>,
+            name: &'a str,
+            args: Option<&'a RawValue>,
+            result_display: Option<&'a RawValue>,
+        }
+        let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
+        if let Some(Tokens { input, output, cached, thoughts }) = row.tokens {
+            sink(Signal::Spent {
+                reply: Some(row.id),
+                tokens: input.saturating_sub(cached).saturating_add(output).saturating_add(thoughts),
+            });
+        }
+        for call in row.tool_calls {
+            sink(Signal::Called(Call { id: call.id, tool: call.name, input: call.args.map_or("", RawValue::get) }));
+            call.result_display.inspect(|result| sink(Signal::Returned(Payload(result))));
+        }
+    }
+
+    fn find_transcript(&self, conversation: &str) -> Option<PathBuf> {
+        let ending = format!("-{}.jsonl", conversation.get(..8)?);
+        let projects = files::list(&config_folder()?.join("tmp"));
+        // A resume makes a second, empty file and goes on writing to the first.
+        projects
+            .iter()
+            .flat_map(|project| files::list(&project.join("chats")))
+            .find(|path| path.to_string_lossy().ends_with(&ending))
+    }
+
+    fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String> {
+        [words("-o stream-json"), option("--resume", resume), extra.to_vec()].concat()
+    }
+
+    fn read_stream_row(&self, row: &[u8], sink: Sink) {
+        #[derive(Deserialize)]
+        struct Row<'a> {
+            #[serde(rename = "type")]
+            kind: &'a str,
+            session_id: Option<&'a str>,
+            role: Option<&'a str>,
+            content: Option<Text>,
+            tool_id: Option<&'a str>,
+            tool_name: Option<&'a str>,
+            parameters: Option<&'a RawValue>,
+            output: Option<&'a RawValue>,
+            error: Option<Value>,
+            stats: Option<&'a RawValue>,
+        }
+        let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
+        match (row.kind, row.session_id, row.tool_name) {
+            ("init", Some(session), _) => sink(Signal::Conversation(session)),
+            ("message", ..) if row.role == Some("assistant") => sink(Signal::Saying(&row.content.unwrap_or_default())),
+            ("tool_use", _, Some(tool)) => {
+                sink(Signal::Said(""));
+                sink(Signal::Called(Call { id: row.tool_id, tool, input: row.parameters.map_or("", RawValue::get) }));
+            }
+            ("tool_result", ..) => {
+                row.output.inspect(|output| sink(Signal::Returned(Payload(output))));
+                if matches!(
+                    row.error.unwrap_or_default()["type"].as_str(),
+                    Some("tool_not_registered" | "policy_violation")
+                ) {
+                    sink(Signal::Denied);
+                }
+            }
+            ("result", ..) => {
+                let stats: Value = shaped(row.stats).unwrap_or_default();
+                sink(Signal::RunTotal(
+                    ["input", "output_tokens"]
+                        .iter()
+                        .filter_map(|key| stats[key].as_u64())
+                        .fold(0, u64::saturating_add),
+                ));
+                let fault = row.error.map(|error| Fault::from_api(None, error["message"].as_str().unwrap_or_default()));
+                sink(fault.map_or(Signal::Succeeded, Signal::Failed));
+            }
+            _ => {}
+        }
+    }
+
+    fn judge_call(&self, model: Option<&str>, _: Option<&str>, scratch: &Path) -> Result<JudgeCall, String> {
+        let policy = scratch.join("no-tools.toml");
+        files::create(&policy, NO_TOOLS.as_bytes()).map_err(|error| error.to_string())?;
+        let arguments = [
+            words("--skip-trust -e none -o json"),
+            option("--policy", policy.to_str()),
+            option("-m", model.or(Some("flash"))),
+        ];
+        Ok(JudgeCall { arguments: arguments.concat(), in_scratch: true })
+    }
+
+    fn judge_answer(&self, stdout: &str) -> Result<String, String> {
+        let result: Value = serde_json::from_str(stdout).unwrap_or_default();
+        result["response"].as_str().map(String::from).ok_or_else(|| stdout.into())
+    }
+}

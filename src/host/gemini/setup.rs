@@ -1,0 +1,4 @@
+use super::Gemini;
+use crate::host::setup::Setup;
+
+impl Setup for Gemini {}

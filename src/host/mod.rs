@@ -1,0 +1,130 @@
+//! One adapter for each agent CLI: events in, replies out, transcript, headless arguments and settings.
+
+mod claude;
+mod codebuddy;
+mod codex;
+pub mod event;
+mod gemini;
+mod json;
+mod pi;
+mod protocol;
+pub mod setup;
+pub mod signal;
+
+use std::path::{Path, PathBuf};
+
+use self::event::{Event, Kind, Output, Reply};
+use self::signal::Sink;
+use crate::sys::env;
+
+/// A host that sets another's variables in its shell comes before that other.
+pub const HOSTS: [&dyn Host; 5] = [&codebuddy::CodeBuddy, &codex::Codex, &pi::Pi, &gemini::Gemini, &claude::Claude];
+
+/// What the drivers must know of a host.
+pub struct Traits {
+    /// On our command line, and the name of its program.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The goal command as the user types it there.
+    pub command: &'static str,
+    /// Set in the model's shell.
+    pub shell_marker: &'static str,
+    /// Holds the session's id in the model's shell.
+    pub session_variable: Option<&'static str>,
+    /// A background hook can start a turn in an idle conversation.
+    pub can_wake: bool,
+    /// A prompt can reach the hook while a turn runs. Where it cannot, one that does means an interrupt.
+    pub prompts_mid_turn: bool,
+    /// The stop event's message holds every reply since the user's prompt.
+    pub repeats_replies: bool,
+    /// Tools that would start the host's own goal feature.
+    pub rival_tools: &'static [&'static str],
+    /// The runner's advice when the agent's tools are refused.
+    pub permission_hint: &'static str,
+}
+
+/// One run of the host's CLI as the judge.
+pub struct JudgeCall {
+    pub arguments: Vec<String>,
+    /// Run in the empty scratch folder, where no project settings load.
+    pub in_scratch: bool,
+}
+
+pub trait Host: setup::Setup + Sync {
+    fn traits(&self) -> &'static Traits;
+
+    /// `None` for an event that is no concern of ours.
+    fn event(&self, payload: &str) -> serde_json::Result<Option<Event>>;
+
+    fn reply(&self, event: &Kind, reply: &Reply) -> Output;
+
+    /// How many stops in a row with no tool call the host lets a hook block.
+    fn continuation_cap(&self) -> Option<u32> {
+        None
+    }
+
+    fn read_transcript_row(&self, row: &[u8], sink: Sink);
+
+    fn subagent_transcripts(&self, _transcript: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn find_transcript(&self, conversation: &str) -> Option<PathBuf>;
+
+    /// For one headless turn with the brief on stdin. `extra` is the user's own.
+    fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String>;
+
+    /// One line of a headless turn's stdout.
+    fn read_stream_row(&self, row: &[u8], sink: Sink);
+
+    /// For one answer to the packet on stdin, with no hooks and no way to change anything.
+    /// `model` is the user's choice; `worker_model` is what the conversation uses, if known.
+    fn judge_call(&self, model: Option<&str>, worker_model: Option<&str>, scratch: &Path) -> Result<JudgeCall, String>;
+
+    /// The text that holds the verdict, or the host's error.
+    fn judge_answer(&self, stdout: &str) -> Result<String, String> {
+        Ok(stdout.into())
+    }
+}
+
+pub fn named(name: &str) -> Option<&'static dyn Host> {
+    HOSTS.into_iter().find(|host| host.traits().name == name)
+}
+
+/// Sorted, for messages.
+pub fn names() -> Vec<&'static str> {
+    let mut names = HOSTS.map(|host| host.traits().name).to_vec();
+    names.sort_unstable();
+    names
+}
+
+/// The host whose agent's shell we are in, and its session if the shell tells.
+pub fn of_this_shell() -> Option<(&'static dyn Host, Option<String>)> {
+    let session = |host: &dyn Host| host.traits().session_variable.and_then(env::var);
+    HOSTS
+        .into_iter()
+        .map(|host| (host, session(host)))
+        .find(|(host, session)| session.is_some() || env::var(host.traits().shell_marker).is_some())
+}
+
+/// The host's own folder: what `variable` names, else `default` under the home folder.
+fn config_folder(variable: &str, default: &str) -> Option<PathBuf> {
+    env::var(variable).map(PathBuf::from).or_else(|| Some(env::home()?.join(default)))
+}
+
+/// The last file, by name, that lies `depth` folders down and whose name ends so.
+fn find_file(folder: &Path, depth: usize, ending: &str) -> Option<PathBuf> {
+    let mut paths = crate::sys::files::list(folder).into_iter().rev();
+    match depth {
+        0 => paths.find(|path| path.to_string_lossy().ends_with(ending)),
+        _ => paths.find_map(|path| find_file(&path, depth - 1, ending)),
+    }
+}
+
+fn words(line: &str) -> Vec<String> {
+    line.split_whitespace().map(String::from).collect()
+}
+
+fn option(flag: &str, value: Option<&str>) -> Vec<String> {
+    value.map(|value| vec![flag.into(), value.into()]).unwrap_or_default()
+}

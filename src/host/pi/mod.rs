@@ -1,0 +1,194 @@
+//! Pi. It has no command hooks, so `extension.js` forwards its events and does as the reply says.
+
+mod setup;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use super::event::{Action, Event, Kind, Output, Reply};
+use super::json::{Text, shaped, text_in};
+use super::signal::{Call, Payload, Signal, Sink};
+use super::{Host, JudgeCall, Traits, option, protocol, words};
+use crate::goal::fault::Fault;
+
+pub struct Pi;
+
+fn config_folder() -> Option<PathBuf> {
+    super::config_folder("PI_CODING_AGENT_DIR", ".pi/agent")
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Message<'a> {
+    role: Option<&'a str>,
+    content: Option<&'a RawValue>,
+    usage: Option<Usage>,
+    stop_reason: Option<&'a str>,
+    error_message: Option<Text>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Usage {
+    input: u64,
+    output: u64,
+    cache_write: u64,
+}
+
+#[derive(Deserialize)]
+struct Row<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    id: Option<&'a str>,
+    message: Option<Message<'a>>,
+    usage: Option<Usage>,
+}
+
+impl Usage {
+    fn signal(self) -> Signal<'static> {
+        Signal::Spent { reply: None, tokens: self.input.saturating_add(self.output).saturating_add(self.cache_write) }
+    }
+}
+
+impl Message<'_> {
+    fn text(&self) -> String {
+        self.content.map(text_in).unwrap_or_default()
+    }
+
+    fn fault(&self) -> Fault {
+        Fault::from_api(None, self.error_message.as_deref().unwrap_or("Pi got no reply from its model"))
+    }
+
+    fn read(&self, sink: Sink) {
+        #[derive(Deserialize)]
+        struct Block<'a> {
+            id: Option<&'a str>,
+            name: Option<&'a str>,
+            arguments: Option<&'a RawValue>,
+        }
+        self.usage.inspect(|usage| sink(usage.signal()));
+        if let (Some("toolResult"), Some(content)) = (self.role, self.content) {
+            return sink(Signal::Returned(Payload(content)));
+        }
+        for block in shaped::<Vec<Block>>(self.content).unwrap_or_default() {
+            block
+                .name
+                .zip(block.arguments)
+                .inspect(|(tool, input)| sink(Signal::Called(Call { id: block.id, tool, input: input.get() })));
+        }
+    }
+}
+
+impl Host for Pi {
+    fn traits(&self) -> &'static Traits {
+        &Traits {
+            name: "pi",
+            title: "Pi",
+            command: "/goal",
+            shell_marker: "PI_SESSION_FILE",
+            session_variable: Some("PI_SESSION_ID"),
+            can_wake: false,
+            prompts_mid_turn: true,
+            repeats_replies: false,
+            rival_tools: &[],
+            permission_hint: "--tools read,bash,edit,write",
+        }
+    }
+
+    fn event(&self, payload: &str) -> serde_json::Result<Option<Event>> {
+        /// Pi's own event, and what the extension adds.
+        #[derive(Deserialize)]
+        struct Input<'a> {
+            #[serde(rename = "type")]
+            kind: &'a str,
+            text: Option<Text>,
+            #[serde(rename = "toolName")]
+            tool_name: Option<&'a str>,
+            input: Option<&'a RawValue>,
+            outcome: Option<&'a str>,
+            aborted: Option<bool>,
+            session_id: String,
+            transcript_path: Option<PathBuf>,
+            cwd: Option<PathBuf>,
+            pid: Option<u32>,
+            last_reply: Option<Message<'a>>,
+        }
+        let input: Input = serde_json::from_str(payload)?;
+        let kind = match (input.kind, input.outcome, input.last_reply) {
+            ("session_start", ..) => Kind::Opened,
+            ("session_compact", ..) => Kind::Compacted,
+            ("session_shutdown", ..) => Kind::Closed,
+            ("input", ..) => Kind::Prompt(input.text.unwrap_or_default().0),
+            ("tool_call", ..) => Kind::Tool(protocol::tool(input.tool_name.unwrap_or_default(), input.input)),
+            ("agent_before_settle", Some("completed"), reply) => {
+                Kind::Stop { message: reply.map(|reply| reply.text()).unwrap_or_default(), background: Vec::new() }
+            }
+            ("agent_before_settle", Some("error"), Some(reply)) => Kind::Failed(reply.fault()),
+            ("agent_settled", ..) if input.aborted == Some(true) => Kind::Interrupted,
+            _ => return Ok(None),
+        };
+        let Input { session_id: session, cwd, transcript_path: transcript, pid, .. } = input;
+        Ok(Some(Event { kind, session, cwd, transcript, pid, model: None, plan_mode: false, in_subagent: false }))
+    }
+
+    fn reply(&self, event: &Kind, reply: &Reply) -> Output {
+        let entry =
+            |text: &str| json!({ "type": "custom_message", "customType": "goal", "content": text, "display": false });
+        let mut body = match (&reply.action, event) {
+            (Action::Pass | Action::Wake(_), _) => json!({}),
+            (Action::Inform(text), Kind::Prompt(prompt)) => {
+                json!({ "result": { "action": "transform", "text": format!("{prompt}\n\n{text}") } })
+            }
+            (Action::Inform(text), _) => json!({ "send": entry(text) }),
+            (Action::Answer(text), _) => json!({ "result": { "action": "handled" }, "systemMessage": text }),
+            (Action::Continue(text), _) => json!({ "result": { "continue": true, "entries": [entry(text)] } }),
+            (Action::Deny(why) | Action::Halt(why), _) => json!({ "result": { "block": true, "reason": why } }),
+        };
+        if matches!(reply.action, Action::Halt(_)) {
+            body["abort"] = true.into();
+        }
+        protocol::output(body, reply)
+    }
+
+    fn read_transcript_row(&self, row: &[u8], sink: Sink) {
+        let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
+        row.message.inspect(|message| message.read(sink));
+        // A compaction has a cost of its own.
+        row.usage.inspect(|usage| sink(usage.signal()));
+    }
+
+    fn find_transcript(&self, conversation: &str) -> Option<PathBuf> {
+        super::find_file(&config_folder()?.join("sessions"), 1, &format!("_{conversation}.jsonl"))
+    }
+
+    fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String> {
+        [words("--mode json"), option("--session-id", resume), extra.to_vec()].concat()
+    }
+
+    fn read_stream_row(&self, row: &[u8], sink: Sink) {
+        let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
+        match (row.kind, row.id, row.message) {
+            ("session", Some(id), _) => sink(Signal::Conversation(id)),
+            ("message_end", _, Some(message)) => {
+                message.read(sink);
+                if message.role == Some("assistant") {
+                    sink(Signal::Said(&message.text()));
+                    sink(if message.stop_reason == Some("error") {
+                        Signal::Failed(message.fault())
+                    } else {
+                        Signal::Succeeded
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn judge_call(&self, model: Option<&str>, _: Option<&str>, _: &Path) -> Result<JudgeCall, String> {
+        let isolated = words("-p --no-tools --no-extensions --no-skills --no-context-files --no-approve --no-session");
+        Ok(JudgeCall { arguments: [isolated, option("--model", model)].concat(), in_scratch: true })
+    }
+}

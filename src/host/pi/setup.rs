@@ -1,0 +1,4 @@
+use super::Pi;
+use crate::host::setup::Setup;
+
+impl Setup for Pi {}

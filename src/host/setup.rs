@@ -1,0 +1,3 @@
+//! What `install` puts where for each host.
+
+pub trait Setup {}

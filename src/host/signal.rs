@@ -1,0 +1,80 @@
+//! What a row of a transcript or of a headless run's output says, in no host's words.
+
+use serde_json::value::RawValue;
+
+use super::json::{self, Text};
+use crate::goal::fault::Fault;
+use crate::goal::text;
+
+pub type Sink<'a> = &'a mut dyn FnMut(Signal<'_>);
+
+pub enum Signal<'a> {
+    /// The id to resume the conversation by.
+    Conversation(&'a str),
+    /// Output plus input not read from cache. A later signal for the same reply replaces this one.
+    Spent {
+        reply: Option<&'a str>,
+        tokens: u64,
+    },
+    /// The tokens of the whole headless run so far.
+    RunTotal(u64),
+    Called(Call<'a>),
+    Returned(Payload<'a>),
+    /// The host refused a tool call.
+    Denied,
+    /// The worker's latest message.
+    Said(&'a str),
+    /// More of the message that the worker is writing.
+    Saying(&'a str),
+    Interrupted,
+    /// The user typed this and the host holds it back.
+    Queued(&'a str),
+    /// The host let go of this input, or of the oldest.
+    Dequeued(Option<&'a str>),
+    /// The host's own goal feature started or stopped driving.
+    Rival(bool),
+    Failed(Fault),
+    /// The headless turn ended well, whatever failed before.
+    Succeeded,
+}
+
+pub struct Call<'a> {
+    pub id: Option<&'a str>,
+    pub tool: &'a str,
+    /// JSON, or the text that the tool took.
+    pub input: &'a str,
+}
+
+/// A tool's result, read only when the judge needs it.
+pub struct Payload<'a>(pub(super) &'a RawValue);
+
+impl Call<'_> {
+    /// The call in a few words, and what else tells it from a like one.
+    pub fn describe(&self) -> (String, &str) {
+        #[derive(Default, serde::Deserialize)]
+        struct Input {
+            #[serde(alias = "cmd")]
+            command: Option<Text>,
+            file_path: Option<Text>,
+            path: Option<Text>,
+            pattern: Option<Text>,
+            #[serde(alias = "query")]
+            url: Option<Text>,
+        }
+        let input: Input = serde_json::from_str(self.input).unwrap_or_default();
+        match (input.command, input.file_path.or(input.pattern).or(input.path).or(input.url)) {
+            // A shell call's description is reworded freely, and is no sign of progress.
+            (Some(command), _) => (command.0, ""),
+            (None, subject) => {
+                let subject = subject.as_deref().unwrap_or(text::head(self.input, 400));
+                (format!("{} {subject}", self.tool), self.input)
+            }
+        }
+    }
+}
+
+impl Payload<'_> {
+    pub fn text(&self) -> String {
+        json::text_in(self.0)
+    }
+}
