@@ -1,5 +1,6 @@
 //! What the worker did to the tree, and which of it could sway a check.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -18,6 +19,9 @@ pub struct Baseline {
     /// A digest of the protected files' names and contents.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub protected: Option<String>,
+    /// A digest of each file that a check runs; empty for one that could take its place.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub scripts: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -77,7 +81,7 @@ fn role(path: &str, scripts: &[String]) -> Option<Role> {
     let lower = path.to_lowercase();
     let name = lower.rsplit('/').next().unwrap_or_default();
     let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-    if scripts.contains(&lower) {
+    if scripts.iter().any(|script| script == path) {
         Some(Role::CheckScript)
     } else if lower.split(['/', '.', '_', '-']).any(|word| is_in(TEST_WORDS, word))
         || ["Test", "Tests", "Spec"].iter().any(|suffix| stem.ends_with(suffix))
@@ -94,19 +98,20 @@ fn role(path: &str, scripts: &[String]) -> Option<Role> {
     }
 }
 
-/// The files that a check runs, in lower case. Files that it only reads are the worker's to change.
-fn scripts_of(check: &str) -> Vec<String> {
+/// The files that a check runs. Files that it only reads are the worker's to change.
+pub fn scripts_of(check: &str) -> Vec<String> {
     let mut scripts = Vec::new();
-    for command in check.to_lowercase().split(['&', '|', ';', '\n']) {
+    for command in check.split(['&', '|', ';', '\n']) {
         let mut words = terms::words(command);
         let Some(program) = words.next() else { continue };
         match program.as_str() {
-            "make" => scripts.extend(["makefile".into(), "gnumakefile".into()]),
-            "just" => scripts.extend(["justfile".into(), ".justfile".into()]),
+            "make" => scripts.extend(["GNUmakefile", "makefile", "Makefile"].map(String::from)),
+            "just" => scripts.extend(["justfile", "Justfile", ".justfile"].map(String::from)),
             name if is_in(INTERPRETERS, name) => scripts.extend(words.find(|word| !word.starts_with('-'))),
             _ => scripts.push(program),
         }
     }
+    scripts.retain(|script| !script.starts_with('/') && !script.contains(".."));
     scripts.iter().map(|script| script.trim_start_matches("./").to_owned()).collect()
 }
 

@@ -17,6 +17,26 @@ pub enum Command {
     State(Box<Statement>),
 }
 
+/// How the reader types our commands: `goal-state`, `/goal` or `$goal`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dialect(pub &'static str);
+
+impl Dialect {
+    pub const SHELL: Self = Self("goal-state");
+
+    /// One of the shell's commands, in backticks, as it is typed here.
+    pub fn say(self, words: &str) -> String {
+        let words = match words.split_once(' ').unwrap_or((words, "")) {
+            _ if self == Self::SHELL => words.into(),
+            ("show", "") => "status".into(),
+            ("set", objective) => objective.into(),
+            ("edit", options) => format!("--edit {options}"),
+            _ => words.to_owned(),
+        };
+        format!("`{} {words}`", self.0)
+    }
+}
+
 /// Where a new goal goes when an unfinished one is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Placement {

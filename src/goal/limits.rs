@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::fmt;
 use std::num::NonZeroU64;
 use std::time::Duration;
 
@@ -155,6 +156,14 @@ impl Gauge {
 
     fn is_nearly_out(self, limit: Limit) -> bool {
         self.ceiling.zip(limit.get()).is_some_and(|(ceiling, size)| ceiling.saturating_sub(self.used) <= size / 10)
+    }
+}
+
+/// `7/100`, or `7` with no limit.
+impl fmt::Display for Gauge {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.used)?;
+        self.ceiling.map_or(Ok(()), |ceiling| write!(formatter, "/{ceiling}"))
     }
 }
 

@@ -13,6 +13,8 @@ pub struct Event {
     /// The host's process, if it says.
     pub pid: Option<u32>,
     pub model: Option<String>,
+    /// The host exits when the agent stops, and runs background hooks in line.
+    pub headless: bool,
     pub plan_mode: bool,
     pub in_subagent: bool,
 }

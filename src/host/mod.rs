@@ -35,6 +35,8 @@ pub struct Traits {
     pub can_wake: bool,
     /// A prompt can reach the hook while a turn runs. Where it cannot, one that does means an interrupt.
     pub prompts_mid_turn: bool,
+    /// Answering a prompt in mid-turn ends that turn, with no stop event.
+    pub answering_ends_turn: bool,
     /// The stop event's message holds every reply since the user's prompt.
     pub repeats_replies: bool,
     /// Tools that would start the host's own goal feature.

@@ -70,6 +70,7 @@ impl HookInput<'_> {
             transcript: self.transcript_path,
             pid: None,
             model: shaped(self.model),
+            headless: false,
             plan_mode: self.permission_mode.as_deref() == Some("plan"),
             in_subagent: self.agent_id.is_some(),
         })

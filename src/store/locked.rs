@@ -56,6 +56,7 @@ impl<'a> Locked<'a> {
         let thread = self.thread;
         stored.goal.usage.add(std::mem::take(&mut stored.note.turn.spent));
         stored.goal.updated_at = clock::now();
+        stored.note.driver.meter.counting &= stored.goal.is_active();
         let bytes = stored.goal.to_file_text().into_bytes();
         if bytes.len() as u64 > format::MAX_BYTES {
             return Err(StoreError::Full(thread.path.clone()));
@@ -82,7 +83,7 @@ impl<'a> Locked<'a> {
             staged.inspect(|(entry, _)| entry.abandon());
             return Err(error.into());
         }
-        stored.foreign = staged.is_none();
+        (stored.foreign, stored.newly_paused) = (staged.is_none(), false);
         if let Some((entry, vital)) = staged {
             entry.commit(thread, keep_earlier.then_some(&stored.goal.goal_id), vital);
             stored.saved = None;
@@ -141,6 +142,11 @@ impl<'a> Locked<'a> {
         std::fs::remove_file(&self.thread.path).at("remove", &self.thread.path)?;
         entry.iter().for_each(Entry::forget);
         Ok(())
+    }
+
+    /// Forgets what was loaded, so that the next save doesn't keep it as an earlier goal.
+    pub fn discard(&mut self) {
+        self.found = None;
     }
 
     /// Moves a file that we cannot use out of the way, and says where to.

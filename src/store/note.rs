@@ -29,6 +29,8 @@ pub struct TurnNote {
     pub number: u64,
     /// How many edits the goal had when the worker was briefed.
     pub edits_seen: usize,
+    /// When the turn began, on the files' clock.
+    pub began_ns: Option<i64>,
     /// The awake clock at the last sign of life, while the worker works.
     pub running_since: Option<Duration>,
     pub spent: Spent,
@@ -37,9 +39,9 @@ pub struct TurnNote {
     pub whole_brief: bool,
     /// The user has answered the blockers.
     pub answered: bool,
-    /// What the user wrote since the last turn, which the worker has yet to sort.
-    pub messages: Vec<String>,
-    /// The worker has been asked once whether those were steering.
+    /// The user has written since the last turn, and the worker has yet to say whether it was steering.
+    pub spoke: bool,
+    /// The worker has been asked that once.
     pub asked: bool,
     /// Tool calls refused since the goal stopped.
     pub refusals: u32,
@@ -58,8 +60,7 @@ pub struct DriverNote {
     pub held: bool,
     /// A digest of the conversation and the version of the goal that it has had the whole brief for.
     pub briefed: Option<String>,
-    /// Present while the transcript is being counted.
-    pub meter: Option<Meter>,
+    pub meter: Meter,
     /// API errors in a row.
     pub faults: u32,
     /// When and why the driver starts the turn again by itself.
@@ -67,12 +68,10 @@ pub struct DriverNote {
     pub last_stop: LastStop,
     /// Continuations in a row with no tool call.
     pub bare_continuations: u32,
-    /// Background tasks that the worker has chosen not to wait for, such as a server.
+    /// Background tasks that were running at the last stop.
     pub background: Vec<String>,
     /// The runner's conversation, to resume.
     pub conversation: Option<String>,
-    /// Marks the processes of the runner's agent.
-    pub run_id: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,7 +87,8 @@ pub struct LastStop {
     pub payload: String,
     pub transcript_size: u64,
     pub at: Duration,
-    pub decided: bool,
+    /// The hook's process, until it has decided.
+    pub deciding: Option<Process>,
     pub continued: bool,
     pub repeats: u32,
     /// The length and digest of its message, for a host that sends all replies so far.
@@ -100,6 +100,8 @@ pub struct LastStop {
 #[serde(default)]
 pub struct Meter {
     pub transcript: String,
+    /// Off while the goal is stopped, so that other work in the conversation is not charged to it.
+    pub counting: bool,
     /// Where the goal's part of the main transcript begins.
     pub start: u64,
     pub offsets: BTreeMap<String, u64>,

@@ -33,6 +33,8 @@ pub struct Stored {
     pub foreign: bool,
     /// The file differs from what the user approved. The goal is then paused, whatever the file says.
     pub unapproved: Unapproved,
+    /// The file doesn't say yet that it is paused for that.
+    pub newly_paused: bool,
     /// What the ledger last saved, where that is not this file.
     pub saved: Option<Box<Goal>>,
 }
@@ -107,6 +109,7 @@ impl Thread {
         let mut goal = self.parse(bytes)?;
         let found = Entry::of(self).map_or(Saved::Other(None), |entry| entry.compare(self, bytes));
         let note = self.note();
+        let was_unapproved = goal.is_paused_for(pause::Reason::Unapproved);
         let (foreign, unapproved, saved) = match found {
             Saved::Same => (false, Unapproved::new(), None),
             Saved::Other(saved) => {
@@ -119,7 +122,8 @@ impl Thread {
         if note.turn.answered {
             goal.blockers.clear();
         }
-        Ok(Stored { goal, note, foreign, unapproved, saved })
+        let newly_paused = !was_unapproved && goal.is_paused_for(pause::Reason::Unapproved);
+        Ok(Stored { goal, note, foreign, unapproved, newly_paused, saved })
     }
 
     pub fn note(&self) -> Note {
@@ -183,6 +187,7 @@ impl Stored {
             goal,
             foreign: false,
             unapproved: Unapproved::new(),
+            newly_paused: false,
             saved: None,
         }
     }

@@ -28,6 +28,11 @@ pub fn awake() -> Duration {
     platform::awake_time().saturating_add(Duration::from_secs(SKEW.1))
 }
 
+/// No file written until now has a later time.
+pub fn file_time_ceiling_ns() -> i64 {
+    platform::wall_time().as_nanos().try_into().unwrap_or(i64::MAX)
+}
+
 /// No file written from now on has an earlier time.
 pub fn file_time_ms() -> i64 {
     platform::file_time().as_millis().try_into().unwrap_or(i64::MAX)

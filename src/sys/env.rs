@@ -4,10 +4,10 @@ use etcetera::BaseStrategy;
 
 use crate::goal::terms;
 
-/// Set for an agent that the runner started, to a value that names that run.
+/// The goal file's path, for an agent that the runner started.
 pub const RUNNER: &str = "GOAL_STATE_RUNNER";
-/// Set for the judge and all that it starts.
-pub const JUDGE: &str = "GOAL_STATE_JUDGE";
+/// The goal file's path, for checks and the judge.
+pub const GATE: &str = "GOAL_STATE_GATE";
 
 const SHELL_WORDS: &str = ". : [ [[ ! { cd test true false exit echo printf if for while until case set export \
     source eval exec command type ulimit umask trap unset read time";
@@ -34,6 +34,11 @@ pub fn on_path(program: &str) -> Option<PathBuf> {
     which::which(program).ok()
 }
 
+/// A program by name or by path, as a shell in `folder` would find it.
+pub fn program_in(program: &str, folder: &Path) -> Option<PathBuf> {
+    which::which_in(program, std::env::var_os("PATH"), folder).ok()
+}
+
 /// The bare name that a shell line starts with, if the shell would not find it.
 pub fn missing_program(line: &str) -> Option<String> {
     let word = terms::words(line).next()?;
@@ -48,6 +53,5 @@ pub fn starts_with_program(line: &str, root: &Path) -> bool {
 }
 
 fn is_program(word: &str, root: &Path) -> bool {
-    SHELL_WORDS.split_whitespace().any(|known| known == word)
-        || which::which_in(word, std::env::var_os("PATH"), root).is_ok()
+    SHELL_WORDS.split_whitespace().any(|known| known == word) || program_in(word, root).is_some()
 }

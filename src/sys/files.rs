@@ -67,6 +67,14 @@ pub fn read_input(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
     File::open(path).and_then(|file| read_limited(file, 2048, limit)).at("read", path)
 }
 
+/// What a host has piped in, if anything. A shell prompt leaves stdin open, and must not be kept waiting.
+pub fn peek_stdin() -> Vec<u8> {
+    use std::io::{BufRead, IsTerminal};
+    let mut stdin = io::stdin().lock();
+    let ready = !stdin.is_terminal() && platform::stdin_is_ready(std::time::Duration::from_millis(20));
+    if ready { stdin.fill_buf().map(<[u8]>::to_vec).unwrap_or_default() } else { Vec::new() }
+}
+
 fn read_limited(reader: impl Read, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(expected as usize + 1);
     reader.take(limit + 1).read_to_end(&mut bytes)?;

@@ -64,17 +64,22 @@ impl Checkout {
         self.repository.refname_to_id("HEAD").ok().map(|id| id.to_string())
     }
 
-    /// Whether `branch` was made at or after a time on the files' clock.
-    pub fn was_started_since(&self, branch: &str, time_ms: i64) -> bool {
+    /// Whether `branch` was made after a time on the files' clock.
+    pub fn was_started_since(&self, branch: &str, since_ns: i64) -> bool {
+        const FILE_CLOCK_TICK: i64 = 10_000_000;
+        const SECOND: i64 = 1_000_000_000;
         let name = format!("refs/heads/{branch}");
-        // The log's entries have whole seconds only, so its file's birth is asked first.
+        let log = self.repository.reflog(&name).ok();
+        let Some(first) = log.as_ref().and_then(|log| log.iter().next_back()) else {
+            return branch != DETACHED && self.repository.find_reference(&name).is_err();
+        };
+        // The log's entries have whole seconds only, so its file's birth is asked too.
+        let logged = first.committer().when().seconds().saturating_mul(SECOND);
         let born = fs::metadata(self.repository.commondir().join("logs").join(&name)).and_then(|log| log.created());
-        let logged =
-            || Some(self.repository.reflog(&name).ok()?.iter().next_back()?.committer().when().seconds() * 1000 + 999);
-        match born.ok().map(|born| clock::nanos(Some(born)) / 1_000_000).or_else(logged) {
-            Some(started) => started > time_ms,
-            None => branch != DETACHED && self.repository.find_reference(&name).is_err(),
-        }
+        let born = Some(clock::nanos(born.ok())).filter(|born| born.abs_diff(logged) < 2 * SECOND as u64);
+        let (started, blur) = born.map_or((logged, SECOND), |born| (born, FILE_CLOCK_TICK));
+        let switched_to_at_once = first.message_bytes().is_some_and(|message| message.ends_with(b"from HEAD"));
+        started > since_ns || (started + blur > since_ns && switched_to_at_once)
     }
 
     /// Every worktree of the repository, the main one first.
@@ -111,6 +116,20 @@ impl Checkout {
         } else {
             Err(GitError::Other(String::from_utf8_lossy(&output.stderr).trim().into()))
         }
+    }
+
+    /// The lines by which a file differs from what `commit` has.
+    pub fn diff(&self, commit: &str, path: &str) -> Option<String> {
+        let commit = self.repository.find_commit(Oid::from_str_ext(commit, self.object_format()).ok()?).ok()?;
+        let blob = self.repository.find_blob(commit.tree().ok()?.get_path(path.as_ref()).ok()?.id()).ok()?;
+        let now = super::files::read(&self.root.join(path), 1 << 20).ok()??;
+        let mut options = git2::DiffOptions::new();
+        let patch = git2::Patch::from_buffers(blob.content(), None, &now, None, Some(options.context_lines(1)))
+            .ok()?
+            .to_buf()
+            .ok()?;
+        let patch = String::from_utf8_lossy(&patch);
+        Some(patch[patch.find("@@")?..].trim_end().to_owned())
     }
 
     /// The ignore rules that are not in the tree: the user's own and the repository's.

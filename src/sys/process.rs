@@ -40,6 +40,12 @@ pub struct Finished {
 /// What a program left running. Killed on drop.
 pub struct Group(u32);
 
+impl Group {
+    pub fn has_members(&self) -> bool {
+        platform::group_exists(self.0)
+    }
+}
+
 impl Drop for Group {
     fn drop(&mut self) {
         platform::end_group(self.0, true);

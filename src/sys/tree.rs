@@ -54,8 +54,20 @@ pub fn survey(root: &Path, checkout: Option<&Checkout>, baseline: &Baseline, sin
             changes.push(Change { path: found.name.clone(), how: if existed { How::Changed } else { How::Added } });
         }
     }
+    for (path, before) in &baseline.scripts {
+        let now = script_digest(root, path);
+        changes.retain(|change| change.path != *path);
+        let how = if now.is_empty() { How::Deleted } else { How::Changed };
+        changes.extend((now != *before).then(|| Change { path: path.clone(), how }));
+    }
     changes.sort_unstable();
     Tree { commit: checkout.and_then(Checkout::commit), digest: text::digest(sum.to_le_bytes()), changes, touched }
+}
+
+/// Empty if there is no such script. A compiled program is the work's product, not its grader.
+pub fn script_digest(root: &Path, path: &str) -> String {
+    let content = files::read(&root.join(path), 1 << 20).ok().flatten();
+    content.filter(|content| !content.contains(&0)).map(text::digest).unwrap_or_default()
 }
 
 /// Removing a file changes the folder that held it.

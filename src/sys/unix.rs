@@ -97,6 +97,16 @@ pub fn end_group(leader: u32, force: bool) -> bool {
     pid(leader).is_some_and(|leader| rustix::process::kill_process_group(leader, signal).is_ok())
 }
 
+pub fn group_exists(leader: u32) -> bool {
+    pid(leader).is_some_and(|leader| rustix::process::test_kill_process_group(leader).is_ok())
+}
+
+pub fn stdin_is_ready(patience: Duration) -> bool {
+    let stdin = std::io::stdin();
+    let mut watched = [rustix::event::PollFd::new(&stdin, rustix::event::PollFlags::IN)];
+    rustix::event::poll(&mut watched, patience.try_into().ok().as_ref()).is_ok_and(|ready| ready > 0)
+}
+
 pub fn kill(id: u32) {
     let _ = pid(id).map(|id| rustix::process::kill_process(id, Signal::KILL));
 }

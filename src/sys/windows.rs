@@ -63,6 +63,14 @@ pub fn end_group(leader: u32, _force: bool) -> bool {
     taskkill.status().is_ok_and(|status| status.success())
 }
 
+pub fn group_exists(_: u32) -> bool {
+    false
+}
+
+pub fn stdin_is_ready(_: Duration) -> bool {
+    false
+}
+
 pub fn kill(id: u32) {
     end_group(id, true);
 }

@@ -36,6 +36,7 @@ impl Host for Claude {
             session_variable: Some("CLAUDE_CODE_SESSION_ID"),
             can_wake: true,
             prompts_mid_turn: true,
+            answering_ends_turn: false,
             repeats_replies: false,
             rival_tools: &[],
             permission_hint: "--permission-mode acceptEdits --allowedTools 'Bash(COMMAND:*)'",
@@ -57,7 +58,8 @@ impl Host for Claude {
             name => input.kind(name),
         };
         let pid = env::var("CLAUDE_PID").and_then(|pid| pid.parse().ok());
-        Ok(input.into_event(kind).map(|event| Event { pid, ..event }))
+        let headless = env::var("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry == "sdk-cli");
+        Ok(input.into_event(kind).map(|event| Event { pid, headless, ..event }))
     }
 
     fn reply(&self, event: &Kind, reply: &Reply) -> Output {

@@ -32,6 +32,7 @@ impl Host for CodeBuddy {
             session_variable: Some("CODEBUDDY_SESSION_ID"),
             can_wake: false,
             prompts_mid_turn: true,
+            answering_ends_turn: false,
             repeats_replies: false,
             rival_tools: &[],
             permission_hint: "--permission-mode acceptEdits --allowedTools 'Bash(COMMAND:*)'",

@@ -35,6 +35,7 @@ impl Host for Codex {
             session_variable: Some("CODEX_THREAD_ID"),
             can_wake: false,
             prompts_mid_turn: true,
+            answering_ends_turn: true,
             repeats_replies: false,
             rival_tools: &["create_goal"],
             permission_hint: "-s workspace-write",

@@ -45,6 +45,7 @@ impl Host for Gemini {
             session_variable: None,
             can_wake: false,
             prompts_mid_turn: false,
+            answering_ends_turn: false,
             repeats_replies: true,
             rival_tools: &[],
             permission_hint: "--approval-mode yolo",

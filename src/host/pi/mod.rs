@@ -92,6 +92,7 @@ impl Host for Pi {
             session_variable: Some("PI_SESSION_ID"),
             can_wake: false,
             prompts_mid_turn: true,
+            answering_ends_turn: false,
             repeats_replies: false,
             rival_tools: &[],
             permission_hint: "--tools read,bash,edit,write",
@@ -131,7 +132,17 @@ impl Host for Pi {
             _ => return Ok(None),
         };
         let Input { session_id: session, cwd, transcript_path: transcript, pid, .. } = input;
-        Ok(Some(Event { kind, session, cwd, transcript, pid, model: None, plan_mode: false, in_subagent: false }))
+        Ok(Some(Event {
+            kind,
+            session,
+            cwd,
+            transcript,
+            pid,
+            model: None,
+            headless: false,
+            plan_mode: false,
+            in_subagent: false,
+        }))
     }
 
     fn reply(&self, event: &Kind, reply: &Reply) -> Output {

@@ -1,0 +1,187 @@
+//! A goal and where it stands right now: what every view is drawn from.
+
+use std::path::PathBuf;
+
+use anstyle::Style;
+
+use super::paint;
+use crate::goal::command::Dialect;
+use crate::goal::limits::{Budget, Spent};
+use crate::goal::owner::Driver;
+use crate::goal::pause::Reason;
+use crate::goal::timestamp::Timestamp;
+use crate::goal::{Goal, amount};
+
+#[derive(Clone, Debug)]
+pub struct Card {
+    pub goal: Goal,
+    pub state: State,
+    pub path: PathBuf,
+    pub root: PathBuf,
+    pub now: Timestamp,
+    /// What the running turn has spent so far.
+    pub unsaved: Spent,
+    /// The host that owns the goal: its title, and its goal command.
+    pub host: Option<(&'static str, Dialect)>,
+    /// Whether the tree differs from the receipt's, if that was looked at.
+    pub tree_changed: Option<bool>,
+}
+
+/// `status`, with `active` told apart by what is really happening.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    Running,
+    /// A turn is due, and whoever drives has yet to start it.
+    Ready,
+    Waiting {
+        seconds: u64,
+        what: String,
+    },
+    Blocked,
+    /// The host is in plan mode.
+    Held,
+    Stalled(String),
+    Paused,
+    Complete,
+}
+
+/// A goal file in a listing, which may be one that cannot be read.
+pub type Listed = Result<Card, Damaged>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Damaged {
+    pub thread_id: String,
+    pub path: PathBuf,
+    pub root: PathBuf,
+    pub error: String,
+}
+
+impl State {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Ready => "ready",
+            Self::Waiting { .. } => "waiting",
+            Self::Blocked => "blocked",
+            Self::Held => "held",
+            Self::Stalled(_) => "stalled",
+            Self::Paused => "paused",
+            Self::Complete => "complete",
+        }
+    }
+}
+
+impl Card {
+    /// The one word for people.
+    pub fn label(&self) -> &'static str {
+        if matches!(self.state, State::Running | State::Ready) { "active" } else { self.state.name() }
+    }
+
+    /// The branch, or the thread id where there is none.
+    pub fn name(&self) -> &str {
+        let branch = self.goal.branch.as_deref().filter(|branch| *branch != crate::goal::thread_id::DETACHED);
+        branch.unwrap_or(&self.goal.thread_id)
+    }
+
+    pub fn style(&self) -> Style {
+        match self.state {
+            State::Complete if self.goal.is_verified() => paint::GOOD,
+            State::Running | State::Ready | State::Waiting { .. } => paint::BUSY,
+            State::Blocked | State::Stalled(_) => paint::BAD,
+            State::Complete | State::Held | State::Paused => paint::WARN,
+        }
+    }
+
+    /// Lower comes first in a listing.
+    pub fn urgency(&self) -> u8 {
+        match self.state {
+            State::Blocked => 0,
+            State::Stalled(_) => 1,
+            State::Paused if self.goal.is_paused_for(Reason::User) => 4,
+            State::Paused => 2,
+            State::Held => 3,
+            State::Running | State::Ready => 5,
+            State::Waiting { .. } => 6,
+            State::Complete => 7,
+        }
+    }
+
+    /// It will not move until someone acts.
+    pub fn needs_person(&self) -> bool {
+        self.urgency() <= 4
+    }
+
+    /// A turn under way counts.
+    pub fn budget(&self) -> Budget {
+        self.goal
+            .budget(if self.state == State::Running { self.goal.next_turn() } else { self.goal.turns() }, self.unsaved)
+    }
+
+    pub fn age(&self) -> String {
+        amount::rough_duration(self.now.seconds_since(self.goal.created_at))
+    }
+
+    /// Why the goal is not simply running.
+    pub fn why(&self) -> Option<String> {
+        let goal = &self.goal;
+        match &self.state {
+            State::Running | State::Ready => None,
+            State::Waiting { seconds, what } => Some(format!("{} more: {what}", amount::rough_duration(*seconds))),
+            State::Blocked => Some(goal.blockers.join("\n")),
+            State::Held => Some("the host is in plan mode".into()),
+            State::Stalled(why) => Some(why.clone()),
+            State::Paused => {
+                let detail = goal.pause.as_ref().map(|pause| pause.detail.clone()).filter(|detail| !detail.is_empty());
+                Some(detail.unwrap_or_else(|| "it was paused outside goal-state".into()))
+            }
+            State::Complete => Some(super::receipt::standing(goal)),
+        }
+    }
+
+    /// What to type next, for a reader who types in `dialect`.
+    pub fn next_step(&self, dialect: Dialect) -> String {
+        let say = |words: &str| dialect.say(words);
+        let goal = &self.goal;
+        let driver = goal.owner.as_ref().map(|owner| owner.driver);
+        let carry_on = match (driver, self.host, goal.owner.as_ref().and_then(|owner| owner.host.as_ref())) {
+            _ if dialect != Dialect::SHELL => say("continue"),
+            (Some(Driver::Runner), Some(_), Some(name)) => say(&format!("run --agent {name}")),
+            (Some(Driver::Runner), ..) => say("run -- COMMAND"),
+            (_, Some((title, typed)), _) => format!("{} in {title}", typed.say("continue")),
+            _ => format!("{} or {}", say("continue"), say("run --agent HOST")),
+        };
+        match (&self.state, goal.pause.as_ref().map(|pause| pause.reason)) {
+            (State::Running | State::Waiting { .. }, _) => format!("{} stops it", say("pause")),
+            (State::Ready | State::Stalled(_), _) => {
+                format!("{carry_on} {}", if goal.history.is_empty() { "starts it" } else { "carries on" })
+            }
+            (State::Blocked, _) if dialect != Dialect::SHELL => "reply here, and it goes on".into(),
+            (State::Blocked, _) => match self.host.filter(|_| driver != Some(Driver::Runner)) {
+                Some((title, _)) => format!("reply in {title}, and it goes on"),
+                None => format!("{} lets it go on", say("resume \"your answer\"")),
+            },
+            (State::Held, _) => format!("leave plan mode, then {carry_on}"),
+            (State::Paused, Some(Reason::Review)) => {
+                format!("{} completes it; {} sends it back", say("accept"), say("resume"))
+            }
+            (State::Paused, Some(Reason::Unapproved)) => {
+                format!("{} approves the file as it is; {} undoes a change", say("resume"), say("restore"))
+            }
+            (State::Paused, Some(Reason::Limit)) => format!("{} grants a fresh allowance", say("resume")),
+            (State::Paused, Some(Reason::Impossible | Reason::NoProgress)) => {
+                format!("{} tries again; {} changes the goal", say("resume"), say("edit <objective>"))
+            }
+            (State::Paused, Some(Reason::BranchChanged)) => {
+                format!("switch back to {}, then {}", goal.work_branch.as_deref().unwrap_or(self.name()), say("resume"))
+            }
+            (State::Paused, Some(Reason::Interrupted)) if driver.is_some_and(|driver| driver != Driver::Ticks) => {
+                format!("{carry_on} carries on")
+            }
+            (State::Paused, _) => format!("{} carries on", say("resume")),
+            (State::Complete, _) if !goal.is_finished() => {
+                format!("{} reopens it; {} vouches for it", say("resume"), say("accept"))
+            }
+            (State::Complete, _) => format!("{} starts another", say("set <objective>")),
+        }
+    }
+}

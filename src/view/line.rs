@@ -1,0 +1,75 @@
+//! A goal in one line.
+
+use super::card::{Card, State};
+use crate::goal::command::Dialect;
+use crate::goal::{amount, gap, text};
+
+const NAMED_FLAGS: usize = 5;
+
+/// `goal active 12m · turn 7/100`
+pub fn status(card: &Card) -> String {
+    let detail = match &card.state {
+        State::Complete => if card.goal.is_verified() { " · verified" } else { " · not verified" }.into(),
+        State::Paused => {
+            card.goal.pause.iter().map(|pause| format!(" · {}", pause.reason.name().replace('_', " "))).collect()
+        }
+        State::Blocked => format!(" · {}", text::excerpt(&card.goal.blockers.join(" "), 40)),
+        State::Waiting { seconds, .. } => format!(" · {} left", amount::rough_duration(*seconds)),
+        _ => String::new(),
+    };
+    let budget = card.budget();
+    format!(
+        "goal {} {} · turn {}{}",
+        card.label(),
+        amount::rough_duration(budget.seconds.used),
+        budget.turns,
+        text::inert(&detail)
+    )
+}
+
+/// What the user is told when a turn has ended or the goal has stopped.
+pub fn news(card: &Card, dialect: Dialect) -> String {
+    let goal = &card.goal;
+    let why = card.why().unwrap_or_default();
+    let why = why.trim_end_matches('.');
+    let next = card.next_step(dialect);
+    let line = match &card.state {
+        State::Running | State::Ready => {
+            let missing = gap::summarize(&goal.progress.missing).map(|missing| format!("not done: {missing}"));
+            match missing.or_else(|| goal.history.last().map(|entry| text::excerpt(&entry.outcome, 100))) {
+                Some(news) => format!("Goal turn {}: {news}", goal.budget(goal.turns(), card.unsaved).turns),
+                None => format!("Goal started: {}", goal.objective.excerpt(100)),
+            }
+        }
+        State::Complete => format!("Goal complete in {}; {why}.{}", spent(card), flagged(card)),
+        State::Blocked => format!("Goal blocked: {why}\nNext: {next}."),
+        State::Waiting { .. } => format!("Goal waiting {why}."),
+        State::Paused => format!("Goal paused after {}: {why}.{}\nNext: {next}.", spent(card), flagged(card)),
+        State::Held | State::Stalled(_) => format!("Goal {}: {why}.\nNext: {next}.", card.label()),
+    };
+    text::inert(&line).into_owned()
+}
+
+/// `3 turns, 2m 10s, 45.2k tokens`
+fn spent(card: &Card) -> String {
+    let budget = card.budget();
+    let tokens = (budget.tokens.used > 0).then(|| format!(", {} tokens", amount::tokens(budget.tokens.used)));
+    format!(
+        "{}, {}{}",
+        text::count(budget.turns.used, "turn"),
+        amount::duration(budget.seconds.used),
+        tokens.unwrap_or_default()
+    )
+}
+
+fn flagged(card: &Card) -> String {
+    let unjudged = card.goal.verification.as_ref().filter(|receipt| !receipt.judge_vouches());
+    let flags = unjudged.map_or(&[][..], |receipt| &receipt.flagged);
+    let mut named: Vec<_> = flags.iter().take(NAMED_FLAGS).map(ToString::to_string).collect();
+    named.extend((flags.len() > NAMED_FLAGS).then(|| format!("{} more", flags.len() - NAMED_FLAGS)));
+    if named.is_empty() {
+        String::new()
+    } else {
+        format!(" Look at these, which no judge has passed: {}.", named.join(", "))
+    }
+}

@@ -1,0 +1,59 @@
+//! A summary with the receipt, for a pull request.
+
+use super::card::Card;
+use super::{receipt, show};
+use crate::goal::text;
+use crate::goal::verification::Proof;
+
+pub fn text(card: &Card) -> String {
+    let goal = &card.goal;
+    let quote: Vec<_> = goal.objective.as_str().lines().map(|line| format!("> {}", literal(line))).collect();
+    let why = card.why().map(|why| format!(", {}", literal(&why))).unwrap_or_default();
+    let mut page = format!("## Goal\n\n{}\n\n**{}**{why} · {}\n", quote.join("\n"), card.label(), show::usage(card));
+    let mut section = |title: &str, items: Vec<String>| {
+        if !items.is_empty() {
+            page += &format!("\n### {title}\n\n- {}\n", items.join("\n- "));
+        }
+    };
+    if let Some(found) = &goal.verification {
+        let proof =
+            |proof: &Proof| format!("[x] {}. Evidence: {}", literal(&proof.requirement), literal(&proof.evidence));
+        section("The worker's audit", found.audit.iter().map(proof).collect());
+        let protected =
+            found.protected_files.map(|files| format!("{} unchanged", text::count(files, "protected file")));
+        let checks = found.checks.iter().map(|run| format!("Check {}", receipt::check_line(run)));
+        let judge = found.judge.iter().map(|ruling| {
+            format!("Judge {} {}: {}", ruling.by, if ruling.ok { "agreed" } else { "refused" }, ruling.reason)
+        });
+        let tree = receipt::tree_line(card, found).map(|tree| format!("Tree: {tree}"));
+        section(
+            "Run by goal-state",
+            protected.into_iter().chain(checks).chain(judge).chain(tree).map(|line| literal(&line)).collect(),
+        );
+        section(
+            "Changes to tests and build files",
+            found.flagged.iter().map(|flag| literal(&flag.to_string())).collect(),
+        );
+    }
+    if !goal.is_complete() {
+        section("Still missing", goal.progress.missing.iter().map(|gap| literal(&gap.summary())).collect());
+    }
+    section("Edits", goal.edits.iter().map(|edit| literal(&receipt::edit_line(edit))).collect());
+    page
+}
+
+/// One line that Markdown shows as written. Simple code spans stay code.
+fn literal(text: &str) -> String {
+    let line = text::inert(text).replace('\n', " ");
+    let has_spans = line.matches('`').count().is_multiple_of(2) && !line.contains("``");
+    let mut shown = String::new();
+    let mut in_span = false;
+    for character in line.chars() {
+        in_span ^= has_spans && character == '`';
+        if !in_span && ("\\<>&[]*_#|~@".contains(character) || (character == '`' && !has_spans)) {
+            shown.push('\\');
+        }
+        shown.push(character);
+    }
+    shown
+}

@@ -1,0 +1,111 @@
+//! What the runner reports as it goes.
+
+use serde::Serialize;
+
+use super::paint::{BAD, BOLD, DIM, GOOD, PLAIN, WARN, fit, paint};
+use super::receipt;
+use crate::goal::verification::CheckRun;
+use crate::goal::{amount, text};
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    Started {
+        goal_id: String,
+        thread_id: String,
+        objective: String,
+        path: String,
+    },
+    /// Something that the user should know, such as a limit taken from the objective.
+    Notice {
+        message: String,
+    },
+    TurnStarted {
+        turn: u64,
+        max_turns: Option<u64>,
+        output: String,
+    },
+    Tool {
+        turn: u64,
+        action: String,
+    },
+    /// About once a second while the agent works.
+    Progress {
+        turn: u64,
+        seconds: u64,
+        tokens: u64,
+        doing: String,
+    },
+    CheckStarted {
+        command: String,
+    },
+    Check(CheckRun),
+    JudgeStarted {
+        by: String,
+    },
+    TurnEnded {
+        turn: u64,
+        outcome: String,
+        status: &'static str,
+        reason: Option<&'static str>,
+        missing: Option<String>,
+    },
+    Retrying {
+        seconds: u64,
+        error: String,
+    },
+    Waiting {
+        seconds: u64,
+        what: String,
+    },
+    Stopped {
+        status: &'static str,
+        reason: Option<&'static str>,
+        verified: bool,
+        message: String,
+    },
+}
+
+impl Event {
+    /// The line that stays in a log.
+    pub fn line(&self) -> Option<String> {
+        Some(match self {
+            Self::Started { thread_id, objective, .. } => {
+                paint(BOLD, &format!("Goal on {thread_id}: {}", text::excerpt(objective, 200)))
+            }
+            Self::Notice { message } => paint(PLAIN, message),
+            Self::TurnStarted { turn, max_turns, .. } => {
+                paint(BOLD, &format!("Turn {turn}{}", max_turns.map(|most| format!("/{most}")).unwrap_or_default()))
+            }
+            Self::Tool { action, .. } => paint(DIM, &format!("  · {action}")),
+            Self::Check(run) if run.passed() => paint(GOOD, &format!("  ✓ {}", receipt::check_line(run))),
+            Self::Check(run) => paint(BAD, &format!("  ✗ {}", receipt::check_line(run))),
+            Self::JudgeStarted { by } => paint(DIM, &format!("  asking the judge, {by}")),
+            Self::TurnEnded { outcome, missing, .. } => {
+                let missing =
+                    missing.iter().map(|missing| format!("\n{}", paint(WARN, &format!("  not done: {missing}"))));
+                paint(PLAIN, &format!("  worker: {}", text::excerpt(outcome, 200))) + &missing.collect::<String>()
+            }
+            Self::Retrying { seconds, error } => {
+                paint(WARN, &format!("  {error}; trying again in {}", amount::duration(*seconds)))
+            }
+            Self::Waiting { seconds, what } => paint(PLAIN, &format!("Waiting {}: {what}", amount::duration(*seconds))),
+            Self::Stopped { verified, message, .. } => paint(if *verified { GOOD } else { WARN }, message),
+            Self::Progress { .. } | Self::CheckStarted { .. } => return None,
+        })
+    }
+
+    /// The line that a terminal redraws in place.
+    pub fn live_line(&self, columns: usize) -> Option<String> {
+        let line = match self {
+            Self::Progress { turn, seconds, tokens, doing } => {
+                let tokens =
+                    if *tokens > 0 { format!(" · {} tokens", amount::tokens(*tokens)) } else { String::new() };
+                format!("turn {turn} · {}{tokens} · {doing}", amount::duration(*seconds))
+            }
+            Self::CheckStarted { command } => format!("running `{command}`"),
+            _ => return None,
+        };
+        Some(paint(DIM, &format!("  {}", fit(&line, columns.saturating_sub(3)))))
+    }
+}

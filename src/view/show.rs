@@ -1,0 +1,95 @@
+//! One goal in full.
+
+use super::card::{Card, State};
+use super::paint::{BAD, BOLD, DIM, PLAIN, Rows, WARN, paint};
+use super::receipt;
+use crate::goal::command::Dialect;
+use crate::goal::gap::Gap;
+use crate::goal::limits::Gauge;
+use crate::goal::owner::Driver;
+use crate::goal::terms::{Judge, quoted};
+use crate::goal::{amount, text};
+
+pub fn text(card: &Card, dialect: Dialect) -> String {
+    with_objective(card, dialect, card.goal.objective.as_str())
+}
+
+/// For a reply, where a long objective would push the rest off the screen.
+pub fn compact(card: &Card, dialect: Dialect) -> String {
+    with_objective(card, dialect, &card.goal.objective.excerpt(300))
+}
+
+fn with_objective(card: &Card, dialect: Dialect, objective: &str) -> String {
+    let goal = &card.goal;
+    let reason =
+        goal.pause.as_ref().map(|pause| format!(" ({})", pause.reason.name().replace('_', " "))).unwrap_or_default();
+    let status = paint(card.style().bold(), &format!("{}{reason}", card.label()));
+    let place = paint(DIM, &format!("· {} · set {} ago", card.name(), card.age()));
+    let mut rows = Rows::default();
+    let label = match card.state {
+        State::Blocked => "question",
+        State::Complete => "result",
+        _ => "why",
+    };
+    rows.list(label, card.style(), card.why());
+    rows.list("question", BAD, goal.blockers.iter().filter(|_| card.state == State::Paused).cloned());
+    rows.add("used", PLAIN, &usage(card));
+    rows.list("last", PLAIN, goal.history.last().map(|entry| text::excerpt(&entry.outcome, 300)));
+    match &goal.verification {
+        Some(verification) if verification.tree.is_some() => receipt::add_rows(&mut rows, card, verification),
+        _ => add_terms(&mut rows, card),
+    }
+    rows.list("edited", WARN, goal.edits.iter().map(receipt::edit_line));
+    rows.list(
+        "queue",
+        PLAIN,
+        (1..).zip(&goal.queue).map(|(position, draft)| format!("{position}. {}", draft.objective.excerpt(100))),
+    );
+    rows.list(
+        "branch",
+        PLAIN,
+        goal.work_branch
+            .iter()
+            .map(|branch| format!("{branch}, started for this goal; its file is {}", card.path.display())),
+    );
+    rows.list("driver", PLAIN, driver(card).filter(|_| !goal.is_complete()));
+    rows.add("next", BOLD, &card.next_step(dialect));
+    format!("{status} {place}\n{}\n\n{}", paint(BOLD, objective), rows.0)
+}
+
+fn add_terms(rows: &mut Rows, card: &Card) {
+    let (goal, terms) = (&card.goal, &card.goal.terms);
+    if goal.is_complete() {
+        return;
+    }
+    rows.list("missing", BAD, goal.progress.missing.iter().map(Gap::summary));
+    rows.list("checks", PLAIN, terms.checks.iter().map(|check| format!("`{check}`")));
+    rows.list("protected", PLAIN, (!terms.protect.is_empty()).then(|| quoted(&terms.protect)));
+    let driving_host = card.host.filter(|_| goal.owner.as_ref().is_some_and(|owner| owner.ends_turns()));
+    let judge = match driving_host {
+        _ if !terms.judge.is(Judge::AUTO) => terms.judge.to_string(),
+        Some((title, _)) => format!("auto, through {title}"),
+        None => "auto, which is off unless hooks or `run --agent` drive the goal".into(),
+    };
+    rows.add("judge", PLAIN, &judge);
+    rows.list("review", PLAIN, terms.review.then(|| "you have the last word".into()));
+}
+
+pub(super) fn usage(card: &Card) -> String {
+    let budget = card.budget();
+    let of = |gauge: Gauge, show: fn(u64) -> String| {
+        gauge.ceiling.map_or_else(|| show(gauge.used), |most| format!("{} of {}", show(gauge.used), show(most)))
+    };
+    let tokens = (budget.tokens.used > 0 || budget.tokens.ceiling.is_some())
+        .then(|| format!(" · {} tokens", of(budget.tokens, amount::tokens)));
+    format!("turn {} · {}{}", budget.turns, of(budget.seconds, amount::duration), tokens.unwrap_or_default())
+}
+
+fn driver(card: &Card) -> Option<String> {
+    let host = card.host.map(|(title, _)| title);
+    Some(match card.goal.owner.as_ref()?.driver {
+        Driver::Hooks => format!("hooks in {}", host?),
+        Driver::Runner => host.map_or_else(|| "the runner".into(), |host| format!("the runner, with {host}")),
+        Driver::Ticks => format!("set from the shell of {}", host?),
+    })
+}
