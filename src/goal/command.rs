@@ -81,7 +81,7 @@ impl Command {
     pub fn parse(arguments: &str, starts_with_program: &dyn Fn(&str) -> bool) -> Result<Self, String> {
         let input = arguments.trim();
         if input.len() > 2 * objective::MAX_BYTES {
-            objective::Objective::new(input)?;
+            return Err(objective::TOO_LONG.into());
         }
         Ok(match input.to_lowercase().as_str() {
             "" | "status" => Self::Status,

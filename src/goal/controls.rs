@@ -44,21 +44,19 @@ impl Goal {
         (self.pause, self.waiting) = (None, None);
     }
 
-    /// Changes the objective and terms, and returns what changed.
-    pub fn edit(&mut self, draft: Draft, by: Actor, now: Timestamp) -> Vec<String> {
+    /// Changes the objective and terms, and returns what changed, for [`Self::note_edit`].
+    pub fn edit(&mut self, draft: Draft) -> Vec<String> {
         let changes = draft.changes_from(&self.draft());
-        if !changes.is_empty() {
-            if draft.terms.checks != self.terms.checks {
-                (self.progress.missing, self.progress.exit_codes) = (Vec::new(), Vec::new());
-            }
-            (self.objective, self.terms) = (draft.objective, draft.terms);
-            self.verification = None;
-            self.note_edit(changes.clone(), by, now);
+        if draft.terms.checks != self.terms.checks {
+            (self.progress.missing, self.progress.exit_codes) = (Vec::new(), Vec::new());
         }
+        (self.objective, self.terms) = (draft.objective, draft.terms);
         changes
     }
 
+    /// What the gate found before an edit, or finds in the turn of it, was about another goal.
     pub fn note_edit(&mut self, changes: Vec<String>, by: Actor, now: Timestamp) {
+        self.verification = None;
         self.edits.push(Edit { ts: now, turn: self.next_turn(), by, changes });
     }
 

@@ -17,6 +17,8 @@ pub struct Fault {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Transient,
+    /// The agent went quiet and was stopped. That was wait enough.
+    Silent,
     /// A 429 that may pass by itself; if it doesn't, it is a usage limit.
     RateLimit,
     /// A usage limit, with the Unix time of its reset if the host gave one.
@@ -84,6 +86,7 @@ impl Fault {
     /// What to do after `earlier` failures in a row before this one.
     pub fn remedy(&self, earlier: u32, policy: RetryPolicy, now_unix: i64) -> Remedy {
         match self.kind {
+            Kind::Silent if earlier < RETRIES => Remedy::Retry { seconds: 0 },
             Kind::Transient | Kind::RateLimit if earlier < RETRIES => {
                 Remedy::Retry { seconds: policy.first_delay.saturating_mul(4u64.pow(earlier)) }
             }
@@ -98,8 +101,8 @@ impl Fault {
     pub fn halt(&self, retries: u32) -> Halt {
         let what = match self.kind {
             Kind::RateLimit | Kind::Quota(_) => "the host hit a rate or usage limit".into(),
-            Kind::Transient if retries > 0 => format!("the agent failed {} times in a row", retries + 1),
-            Kind::Transient | Kind::NeedsPerson => "the agent failed".into(),
+            Kind::Transient | Kind::Silent if retries > 0 => format!("the agent failed {} times in a row", retries + 1),
+            Kind::Transient | Kind::Silent | Kind::NeedsPerson => "the agent failed".into(),
         };
         Reason::Error.because(format!("{what}: {}", self.message))
     }

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use super::format;
 /// and makes a long history cheap to load and save.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct History(Vec<Box<RawValue>>);
+pub struct History(Arc<Vec<Box<RawValue>>>);
 
 /// One recorded turn.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
@@ -43,8 +44,15 @@ impl History {
         self.0.iter().enumerate().map(|(index, raw)| Entry::read(raw, index as u64 + 1))
     }
 
+    /// For a copy that is only looked at: frees all but the last entry, and the turn count stays.
+    pub fn keep_last(&mut self) {
+        let last = self.last().map(|entry| Entry { turn: self.last_turn(), ..entry });
+        self.0 = Arc::default();
+        last.inspect(|entry| self.push(entry));
+    }
+
     pub(super) fn push(&mut self, entry: &Entry) {
-        self.0.push(to_raw_value(entry).expect("an entry is plain data"));
+        Arc::make_mut(&mut self.0).push(to_raw_value(entry).expect("an entry is plain data"));
     }
 }
 

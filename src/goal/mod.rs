@@ -91,6 +91,9 @@ pub struct Goal {
     /// Goals that start, in order, when this one completes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub queue: Vec<Draft>,
+    /// The id of the goal from whose queue this one came.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follows: Option<String>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -160,6 +163,7 @@ impl Goal {
             edits: Vec::new(),
             verification: None,
             queue: Vec::new(),
+            follows: None,
             unknown: Unknown::new(),
         }
     }

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use super::text;
 
 pub const MAX_BYTES: usize = 64 << 10;
+pub const TOO_LONG: &str =
+    "the objective is longer than the limit of 64 KiB; put the detail in a file and name that file";
 
 /// What the user wants done. Stored with `<`, `>` and `&` XML-escaped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -16,10 +18,7 @@ impl Objective {
             return Err("the objective is empty".into());
         }
         if text.len() > MAX_BYTES {
-            return Err(format!(
-                "the objective has {} bytes and the limit is 64 KiB; put the detail in a file and name that file",
-                text.len()
-            ));
+            return Err(TOO_LONG.into());
         }
         Ok(Self(text.to_owned()))
     }

@@ -73,6 +73,8 @@ pub enum Admission {
 pub enum Stale {
     #[error("the goal was replaced after this turn began")]
     Replaced,
+    #[error("the goal was removed after this turn began")]
+    Removed,
     #[error("turn {0} is already recorded")]
     Recorded(u64),
     #[error("the next turn is {due}, not {given}")]

@@ -47,6 +47,10 @@ impl Thread {
         folders.flat_map(in_folder).collect()
     }
 
+    pub fn earlier_count(&self) -> usize {
+        self.archived().len()
+    }
+
     /// Newest first. A goal that was kept twice comes once, as it got furthest.
     pub fn earlier(&self) -> Vec<Earlier> {
         let open = |(retired_micros, approved, path): (i64, bool, PathBuf)| {
@@ -72,8 +76,7 @@ impl Thread {
         for (_, _, path) in self.archived().into_iter().filter(|(micros, ..)| micros / 1_000_000 < unix) {
             let goal = std::fs::read(&path).ok().and_then(|bytes| self.parse(&bytes).ok());
             if let Some(goal) = goal.filter(|goal| current.as_ref() != Some(&goal.goal_id)) {
-                (1..=goal.history.entries().len() as u64 + 1)
-                    .for_each(|turn| drop(std::fs::remove_file(self.output_path(&goal, turn))));
+                let _ = std::fs::remove_dir_all(self.output_folder(&goal));
             }
             let _ = std::fs::remove_file(path);
         }

@@ -14,6 +14,11 @@ pub fn nearest_root(start: &Path) -> Option<&Path> {
     roots.find(|root| *root == start || env::home().and_then(|home| home.canonicalize().ok()).as_deref() != Some(root))
 }
 
+/// Whether any goal could be found from here. Costs far less than asking git.
+pub fn is_below_goals(folder: &Path) -> bool {
+    folder.canonicalize().is_ok_and(|folder| folder.ancestors().any(|root| root.join(GOAL_FOLDER).is_dir()))
+}
+
 /// The thread that holds, or would hold, a branch's own goal. `None` is outside git.
 pub fn thread_of(root: &Path, branch: Option<&str>) -> Thread {
     let preferred = Thread::new(root, ThreadId::preferred(branch));

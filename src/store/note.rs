@@ -110,8 +110,17 @@ pub struct Meter {
     /// Input that the user typed and the host holds back until the agent stops.
     pub queued: VecDeque<String>,
     pub interrupted: bool,
+    /// An API error that ended the turn with no hook event.
+    pub failure: Option<String>,
     /// The host's own goal feature drives this conversation.
     pub rival: bool,
+}
+
+impl Meter {
+    /// What has been read so far was about another goal.
+    pub fn start_afresh(&mut self) {
+        self.start = self.offsets.get(&self.transcript).copied().unwrap_or(0);
+    }
 }
 
 impl Note {

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -141,13 +142,7 @@ impl Thread {
 
     pub(super) fn create_folders(root: &Path) -> Result<(), StoreError> {
         files::create_ignored_folder(&root.join(GOAL_FOLDER))?;
-        let hidden = Self::hidden_folder(root);
-        match hidden.symlink_metadata() {
-            Ok(found) if found.is_dir() => Ok(()),
-            // A clone could point it anywhere.
-            Ok(_) => Ok(Err(std::io::Error::other("it is not a plain folder; remove it")).at("use", &hidden)?),
-            Err(_) => Ok(files::create_private_folder(&hidden)?),
-        }
+        plain_folder(&Self::hidden_folder(root))
     }
 
     /// The one way to change a goal: lock, load, change, save.
@@ -176,7 +171,30 @@ impl Thread {
 
     /// Where the runner keeps all that the agent printed in a turn.
     pub fn output_path(&self, goal: &Goal, turn: u64) -> PathBuf {
-        self.hidden(&format!("{}.turn-{turn}.log", &crate::goal::text::digest(&goal.goal_id)[..8]))
+        self.output_folder(goal).join(format!("turn-{turn}.log"))
+    }
+
+    pub fn open_output(&self, goal: &Goal, turn: u64) -> Result<std::fs::File, StoreError> {
+        plain_folder(&self.output_folder(goal))?;
+        Ok(files::append_to(&self.output_path(goal, turn))?)
+    }
+
+    pub(super) fn output_folder(&self, goal: &Goal) -> PathBuf {
+        self.hidden(&format!("{}.output", &crate::goal::text::digest(&goal.goal_id)[..8]))
+    }
+
+    pub fn outputs(&self, goal: &Goal) -> BTreeMap<u64, PathBuf> {
+        let turn = |path: &Path| path.file_stem()?.to_str()?.strip_prefix("turn-")?.parse().ok();
+        files::list(&self.output_folder(goal)).into_iter().filter_map(|path| Some((turn(&path)?, path))).collect()
+    }
+}
+
+/// Creates a private folder, and refuses a link, which a clone could point anywhere.
+fn plain_folder(path: &Path) -> Result<(), StoreError> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => Ok(()),
+        Ok(_) => Ok(Err(std::io::Error::other("it is not a plain folder; remove it")).at("use", path)?),
+        Err(_) => Ok(files::create_private_folder(path)?),
     }
 }
 

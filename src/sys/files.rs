@@ -59,12 +59,12 @@ pub fn read(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, FileError> {
     bytes.map(Some).at("read", path)
 }
 
-/// What the user named: a file, a pipe, or `-` for stdin.
-pub fn read_input(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
+/// What the user named: a file or pipe, from `folder` if relative, or `-` for stdin.
+pub fn read_input(path: &Path, folder: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
     if path == Path::new("-") {
         return read_limited(io::stdin().lock(), 2048, limit).at("read", Path::new("standard input"));
     }
-    File::open(path).and_then(|file| read_limited(file, 2048, limit)).at("read", path)
+    File::open(folder.join(path)).and_then(|file| read_limited(file, 2048, limit)).at("read", path)
 }
 
 /// What a host has piped in, if anything. A shell prompt leaves stdin open, and must not be kept waiting.

@@ -55,7 +55,7 @@ impl Patterns {
         }
     }
 
-    fn wants(&self, name: &str, is_folder: bool) -> bool {
+    pub fn wants(&self, name: &str, is_folder: bool) -> bool {
         let near =
             self.prefixes.iter().any(|prefix| name.starts_with(prefix) || (is_folder && prefix.starts_with(name)));
         near && (is_folder || self.matcher.matched_path_or_any_parents(name, false).is_ignore())

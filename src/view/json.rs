@@ -17,6 +17,13 @@ pub struct GoalJson {
     history: History,
 }
 
+impl GoalJson {
+    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.fields.insert(name.into(), value.into());
+        self
+    }
+}
+
 /// With the history, as `show` gives it.
 pub fn goal(mut card: Card) -> GoalJson {
     let (turns, state, why) = (card.goal.turns(), card.state.name(), card.why());

@@ -1,0 +1,103 @@
+//! Who is asking: the user, or an agent that may be the goal's own worker.
+
+use super::Error;
+use crate::goal::command::Dialect;
+use crate::goal::owner::{Driver, Owner};
+use crate::goal::{Actor, Goal};
+use crate::host;
+use crate::store::ledger::Entry;
+use crate::store::session::SessionKey;
+use crate::store::{Stored, Thread};
+use crate::sys::{env, procs};
+
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub actor: Actor,
+    /// Who owns a goal that this caller sets or resumes.
+    pub owner: Option<Owner>,
+    /// How the user behind this caller types our commands.
+    pub dialect: Dialect,
+}
+
+impl Caller {
+    /// Whoever runs this process from a shell.
+    pub fn of_this_shell() -> Self {
+        let Some((host, session)) = host::of_this_shell() else {
+            let started_by_us = env::var(env::RUNNER).or_else(|| env::var(env::GATE)).is_some();
+            return Self {
+                actor: if started_by_us { Actor::Agent } else { Actor::User },
+                owner: None,
+                dialect: Dialect::SHELL,
+            };
+        };
+        let owner = Owner { driver: Driver::Ticks, host: Some(host.traits().name.into()), session };
+        Self { actor: Actor::Agent, owner: Some(owner), dialect: Dialect(host.traits().command) }
+    }
+
+    /// The user's own words in a host, as its hook got them.
+    fn is_prompt(&self) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.driver == Driver::Hooks)
+    }
+
+    /// Whether this process descends from the agent that hooks or the runner drive, or from the goal's gate.
+    pub(super) fn is_worker(&self, thread: &Thread, owner: Option<&Owner>) -> bool {
+        let path = thread.path.to_string_lossy();
+        if self.is_prompt() {
+            return false;
+        }
+        let driven = owner.is_some_and(|owner| match (owner.driver, owner.host.as_deref().and_then(host::named)) {
+            (Driver::Runner, _) => {
+                let runner = thread.note().driver.process.filter(|_| thread.is_live(owner, &Default::default()));
+                procs::inherited(env::RUNNER, &path) || runner.is_some_and(procs::Process::is_our_ancestor)
+            }
+            (Driver::Hooks, Some(host)) => match (host.traits().session_variable, &owner.session) {
+                (Some(variable), Some(session)) => procs::inherited(variable, session),
+                _ => env::var(host.traits().shell_marker).is_some() && thread.is_live(owner, &thread.note()),
+            },
+            _ => false,
+        });
+        driven || env::var(env::GATE).is_some_and(|gate| gate == path)
+    }
+
+    /// Refuses a control to the worker of an unfinished goal. With no readable file, the ledger says whose it was.
+    pub(super) fn refuse_worker(
+        &self,
+        verb: &'static str,
+        thread: &Thread,
+        stored: Option<&Stored>,
+    ) -> Result<(), Error> {
+        let refused = match stored {
+            Some(stored) => !stored.goal.is_complete() && self.is_worker(thread, stored.owner()),
+            None => {
+                let last = Entry::of(thread).and_then(|entry| entry.last(thread));
+                last.is_some_and(|goal| !goal.is_complete() && self.is_worker(thread, goal.owner.as_ref()))
+            }
+        };
+        if refused { Err(Error::NotTheWorkers { verb }) } else { Ok(()) }
+    }
+
+    /// The error for a caller who wants a goal that hooks or the runner drive.
+    pub(super) fn rival(&self, thread: &Thread, stored: &Stored) -> Option<Error> {
+        let owner = stored.owner().filter(|owner| owner.ends_turns() && !stored.goal.is_complete())?;
+        let is_caller = self.is_worker(thread, Some(owner));
+        (is_caller || thread.is_live(owner, &stored.note)).then(|| Error::Owned { driver: describe(owner), is_caller })
+    }
+
+    /// Makes this caller the goal's owner, and leaves word for its session's hooks.
+    pub(super) fn claim(&self, thread: &Thread, goal: &mut Goal) -> Result<(), Error> {
+        let Some(owner) = &self.owner else { return Ok(()) };
+        if let (Some(host), Some(session)) = (&owner.host, &owner.session) {
+            SessionKey::new(host, session).bind(thread)?;
+        }
+        goal.owner = Some(owner.clone());
+        Ok(())
+    }
+}
+
+pub(super) fn describe(owner: &Owner) -> String {
+    match (owner.driver, owner.host.as_deref().and_then(host::named)) {
+        (Driver::Runner, _) => "`goal-state run`".into(),
+        (_, Some(host)) => format!("a conversation in {}", host.traits().title),
+        (_, None) => "another conversation".into(),
+    }
+}

@@ -1,0 +1,263 @@
+//! The agent wants to stop, or its turn has failed.
+
+use std::time::Duration;
+
+use super::{Error, Held, Hook, PATIENCE, meter, tool, turn};
+use crate::app::turn::{Ended, Ending};
+use crate::app::workspace::Workspace;
+use crate::goal::fault::{Fault, Remedy, RetryPolicy};
+use crate::goal::message::MARK;
+use crate::goal::pause::{Halt, Reason};
+use crate::goal::report::{Claim, Report};
+use crate::goal::turn::{Admission, Stale, Turn};
+use crate::goal::{amount, text};
+use crate::host::event::{Action, Reply, Task};
+use crate::prompt::brief::{self, Heard};
+use crate::store::config::Config;
+use crate::store::note::{Alarm, LastStop, Note};
+use crate::store::{Locked, Stored};
+use crate::sys::clock;
+use crate::sys::procs::Process;
+use crate::view::line;
+
+/// Two copies of a hook start within this of each other.
+pub(super) const SAME_EVENT: Duration = Duration::from_secs(2);
+/// A host runs an event's hooks from at most this many more places.
+const COPIES: u32 = 2;
+/// Time for the host to run a command that it had held back.
+const YIELD_SECONDS: u64 = 3;
+
+impl Hook<'_> {
+    pub(super) fn stop(&self, payload: &str, message: &str, background: &[Task]) -> Result<Reply, Error> {
+        let Some(thread) = self.thread().filter(|_| !self.event.in_subagent) else { return Ok(Reply::default()) };
+        let mut locked = thread.lock(PATIENCE)?;
+        let mut stored = match self.hold(&mut locked)? {
+            Held::Own(stored) => *stored,
+            Held::Lost(what) => {
+                self.key.release(&thread);
+                return Ok(Reply::notice(format!("The goal {what}.")));
+            }
+        };
+        if let Some(reply) = self.repeat(payload, &mut stored.note) {
+            locked.save_note(&stored.note);
+            return Ok(reply);
+        }
+        let report = Report::read(self.latest_reply(message, &mut stored.note.driver.last_stop));
+        if let Some(reply) = self.without_a_turn(&mut locked, &mut stored, &report)? {
+            return Ok(conclude(&locked, &mut stored.note, reply));
+        }
+        let turn = self.turn(&mut stored, report, background);
+        let workspace = Workspace::at(&thread.root)?;
+        let branch = workspace.branch()?;
+        let (owner, host, model) = (Some(self.owner()), Some(self.host), self.event.model.as_deref());
+        let mut ending = Ending {
+            workspace: &workspace,
+            branch: branch.as_deref(),
+            owner,
+            host,
+            model,
+            tools: None,
+            observe: &mut drop,
+        };
+        match ending.end(locked, stored, turn) {
+            Ok(mut ended) => {
+                let reply = self.after_turn(&mut ended)?;
+                Ok(conclude(&ended.locked, &mut ended.stored.note, reply))
+            }
+            // Another copy of this hook has dealt with it.
+            Err(Error::Stale(Stale::Recorded(_))) => Ok(Reply::default()),
+            Err(Error::Stale(stale)) => Ok(Reply::notice(format!(
+                "Goal turn dropped: {stale}. {} shows what is there now.",
+                self.dialect.say("show")
+            ))),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Notes this stop. If it is the last one again, from a second copy of the hook, answers as that did.
+    fn repeat(&self, payload: &str, note: &mut Note) -> Option<Reply> {
+        let (payload, transcript_size, at) =
+            (text::digest(payload), self.transcript().map_or(0, meter::size), clock::awake());
+        let last = &mut note.driver.last_stop;
+        let is_same = last.payload == payload
+            && last.transcript_size == transcript_size
+            && at.saturating_sub(last.at) < SAME_EVENT;
+        if is_same && transcript_size > 0 && last.repeats < COPIES {
+            last.repeats += 1;
+            return Some(if last.continued {
+                Action::Continue(format!("{MARK} Go on as briefed.")).into()
+            } else {
+                Reply::default()
+            });
+        }
+        let message = std::mem::take(&mut last.message);
+        *last = LastStop {
+            payload,
+            transcript_size,
+            at,
+            deciding: Some(Process::current()),
+            message,
+            ..LastStop::default()
+        };
+        None
+    }
+
+    /// An earlier reply's report must not be read again.
+    fn latest_reply<'m>(&self, message: &'m str, last: &mut LastStop) -> &'m str {
+        if !self.host.traits().repeats_replies {
+            return message;
+        }
+        let (length, digest) = std::mem::replace(&mut last.message, (message.len(), text::digest(message)));
+        let split = message
+            .split_at_checked(length)
+            .filter(|(earlier, latest)| !latest.is_empty() && text::digest(earlier) == digest);
+        split.map_or(message, |(_, latest)| latest)
+    }
+
+    /// The reply to a stop that ends no turn.
+    fn without_a_turn(
+        &self,
+        locked: &mut Locked,
+        stored: &mut Stored,
+        report: &Report,
+    ) -> Result<Option<Reply>, Error> {
+        let goal = &stored.goal;
+        let is_due = goal.is_active() && goal.blockers.is_empty() && goal.seconds_to_wait(clock::now()) == 0;
+        if !(is_due || stored.note.is_running()) || goal.expects(&goal.goal_id, goal.next_turn()).is_err() {
+            stored.note.stop_clock();
+            let unapproved = turn::settle(locked, stored)?;
+            return Ok(Some(if unapproved {
+                Reply::notice(self.news(locked.thread, stored))
+            } else {
+                Reply::default()
+            }));
+        }
+        self.catch_up(stored);
+        if stored.goal.is_active() && self.event.plan_mode {
+            return Ok(Some(self.hold_for_plan(locked.thread, stored)));
+        }
+        let note = &mut stored.note;
+        let unsorted = stored.goal.is_active() && note.turn.spoke && report.claim.is_none() && note.turn.refusals == 0;
+        if unsorted
+            && !note.turn.asked
+            && !tool::asks_to_stop(&note.driver.meter)
+            && stored.goal.exhausted(note.turn.spent).is_none()
+        {
+            note.turn.asked = true;
+            return Ok(Some(Action::Continue(brief::sort_message(self.dialect)).into()));
+        }
+        Ok(None)
+    }
+
+    fn turn(&self, stored: &mut Stored, report: Report, running: &[Task]) -> Turn {
+        let Note { turn, driver, .. } = &mut stored.note;
+        // A worker that has seen a task run on and works anyway, as beside a server, is not waiting for it.
+        let works_on = matches!(report.claim, Some(Claim::Working | Claim::Done));
+        let awaited = running.iter().filter(|task| !(works_on && driver.background.contains(&task.id)));
+        let background = awaited.map(|task| task.description.clone()).collect();
+        driver.background = running.iter().map(|task| task.id.clone()).collect();
+        if turn.calls.count > 0 {
+            driver.bare_continuations = 0;
+        }
+        let title = self.host.traits().title;
+        let dead_end = self.host.continuation_cap().filter(|cap| driver.bare_continuations >= *cap);
+        let dead_end = dead_end.map(|cap| format!("{title} allows only {cap} turns in a row with no tool call"));
+        let halts: [Option<Halt>; 3] = [
+            tool::asks_to_stop(&driver.meter).then(|| Reason::User.because("you paused it")),
+            driver.meter.rival.then(|| {
+                Reason::Error.because(format!("{title}'s own goal is driving this conversation; clear that one first"))
+            }),
+            (turn.asked && report.claim.is_none())
+                .then(|| Reason::TopicChange.because("the agent did not say that your message was about the goal")),
+        ];
+        let halt = halts.into_iter().flatten().next();
+        Turn {
+            goal_id: stored.goal.goal_id.clone(),
+            number: stored.goal.next_turn(),
+            report,
+            halt,
+            dead_end,
+            background,
+            ..Turn::default()
+        }
+    }
+
+    fn after_turn(&self, Ended { locked, stored, finished }: &mut Ended) -> Result<Reply, Error> {
+        let thread = locked.thread;
+        let mut news: String = finished.iter().map(|card| line::news(card, self.dialect) + "\n").collect();
+        let can_wake = self.host.traits().can_wake;
+        let held_back = stored.note.driver.meter.queued.iter().any(|input| input.starts_with('/'));
+        if stored.goal.is_complete() {
+            self.key.release(thread);
+        }
+        if let Some(waiting) = &stored.goal.waiting {
+            // Headless, the host itself waits for background tasks, and a sleeping hook would hold up their news.
+            let host_waits = self.event.headless && !stored.note.driver.background.is_empty();
+            stored.note.driver.alarm =
+                (can_wake && !host_waits).then(|| Alarm { at: waiting.until, why: waiting.what.clone() });
+            news += &self.news(thread, stored);
+            if !can_wake {
+                news += &format!(
+                    " Nothing can wake {} then: type {}.",
+                    self.host.traits().title,
+                    self.dialect.say("continue")
+                );
+            }
+            return Ok(Reply::notice(news));
+        }
+        if can_wake && held_back && stored.goal.is_active() && stored.goal.blockers.is_empty() {
+            stored.note.driver.alarm =
+                Some(Alarm { at: clock::now().plus(YIELD_SECONDS), why: "your command to run".into() });
+            return Ok(Reply::notice(news + &self.news(thread, stored)));
+        }
+        let due = turn::begin(locked, stored, &[])? == Admission::Due;
+        news += &self.news(thread, stored);
+        Ok(if due { Action::Continue(self.brief(stored, Heard::Nothing)) } else { Action::Pass }.telling(news))
+    }
+
+    pub(super) fn failed(&self, payload: &str, fault: &Fault) -> Result<Reply, Error> {
+        self.with_goal(|locked, stored| {
+            if self.repeat(payload, &mut stored.note).is_some() || self.event.in_subagent {
+                return Ok(Reply::default());
+            }
+            let note = &mut stored.note;
+            let was_working = note.is_running() && stored.goal.is_active();
+            note.driver.last_stop.deciding = None;
+            if was_working {
+                note.beat();
+                self.catch_up(stored);
+            }
+            stored.note.stop_clock();
+            if !was_working {
+                return Ok(Reply::default());
+            }
+            let policy =
+                RetryPolicy { first_delay: Config::load().unwrap_or_default().retry_delay, wait_for_quota: false };
+            let driver = &mut stored.note.driver;
+            // The other hosts have done their own retries by now, and nothing could start another.
+            let can_retry = self.host.traits().can_wake && !self.event.headless;
+            match fault.remedy(driver.faults, policy, clock::now().unix()) {
+                Remedy::Retry { seconds } if can_retry => {
+                    driver.faults += 1;
+                    driver.alarm =
+                        Some(Alarm { at: clock::now().plus(seconds), why: format!("a retry after {}", fault.message) });
+                    return Ok(Reply::notice(format!("Goal: trying again in {}.", amount::duration(seconds))));
+                }
+                _ => {
+                    let halt = fault.halt(driver.faults);
+                    turn::halt(locked, stored, halt)?;
+                }
+            }
+            Ok(Reply::notice(self.news(locked.thread, stored)))
+        })
+    }
+}
+
+/// Leaves word of the reply for a second copy of the hook and for the waker.
+fn conclude(locked: &Locked, note: &mut Note, reply: Reply) -> Reply {
+    let continued = matches!(reply.action, Action::Continue(_));
+    (note.driver.last_stop.deciding, note.driver.last_stop.continued) = (None, continued);
+    note.driver.bare_continuations += u32::from(continued);
+    locked.save_note(note);
+    reply
+}

@@ -1,0 +1,78 @@
+//! The waker: a background copy of the stop hook that sleeps through a wait and then starts the next turn.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use super::stop::SAME_EVENT;
+use super::{Error, Hook};
+use crate::goal::text;
+use crate::host::event::{Action, Reply};
+use crate::prompt::brief::Heard;
+use crate::store::Thread;
+use crate::store::note::Alarm;
+use crate::sys::clock;
+
+/// How long the stop hook may take to show up.
+const STOP_HOOK_STARTS: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_millis(500);
+
+impl Hook<'_> {
+    pub(super) fn wake(&self, payload: &str) -> Result<Reply, Error> {
+        let Some(thread) = self.thread().filter(|_| !self.event.in_subagent) else { return Ok(Reply::default()) };
+        let Some(alarm) = self.alarm_of_this_stop(&thread, payload) else { return Ok(Reply::default()) };
+        // The awake clock bounds the sleep if the date is set back.
+        let latest = clock::awake() + Duration::from_secs(alarm.at.seconds_since(clock::now()) + 1);
+        let mut stamp = None;
+        while clock::now() < alarm.at && clock::awake() < latest {
+            let changed = std::mem::replace(&mut stamp, thread.stamp()) != stamp || stamp.is_none();
+            if changed && !self.is_ours_and_active(&thread) {
+                return Ok(Reply::default());
+            }
+            // A note that is being written reads as empty, so only a whole one can call the alarm off.
+            let note = thread.note();
+            if !note.goal_id.is_empty()
+                && (note.driver.alarm.as_ref() != Some(&alarm)
+                    || note.driver.process.is_some_and(|host| !host.is_alive()))
+            {
+                return Ok(Reply::default());
+            }
+            sleep(POLL);
+        }
+        self.with_goal(|locked, stored| {
+            // Every stop starts a waker, and the first one here takes the alarm.
+            if stored.note.driver.alarm.take_if(|set| *set == alarm).is_none() {
+                return Ok(Reply::default());
+            }
+            self.catch_up(stored);
+            Ok(self.begin(locked, stored, &[], Heard::Nothing)?.map(Action::Wake).unwrap_or_default().into())
+        })
+    }
+
+    fn is_ours_and_active(&self, thread: &Thread) -> bool {
+        thread.load().is_ok_and(|stored| {
+            stored.is_some_and(|stored| {
+                stored.goal.is_active() && stored.owner().is_some_and(|owner| owner.session == self.owner().session)
+            })
+        })
+    }
+
+    /// Waits until the stop hook that was started beside this one has decided.
+    fn alarm_of_this_stop(&self, thread: &Thread, payload: &str) -> Option<Alarm> {
+        let (payload, started) = (text::digest(payload), clock::awake());
+        let mut seen = false;
+        loop {
+            let waited = clock::awake().saturating_sub(started);
+            let note = thread.note();
+            let last = &note.driver.last_stop;
+            let is_this = last.payload == payload && last.at + SAME_EVENT > started;
+            match last.deciding {
+                Some(hook) if is_this && hook.is_alive() => seen = true,
+                _ if is_this => return note.driver.alarm,
+                _ if note.goal_id.is_empty() && waited < STOP_HOOK_STARTS && thread.exists() => {}
+                _ if seen || waited > STOP_HOOK_STARTS || !self.is_ours_and_active(thread) => return None,
+                _ => {}
+            }
+            sleep((waited / 4).clamp(Duration::from_millis(2), POLL));
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! A thread's goals, turn by turn.
+
+use super::place::Place;
+use super::{Error, show};
+use crate::store::ledger::Entry;
+use crate::store::{Stored, Thread};
+use crate::view::log::Log;
+
+/// Oldest first. Without `all`, only the current goal, or the last one if there is none now.
+/// Also says whether earlier goals were left out.
+pub fn logs(place: &Place, all: bool) -> Result<(Vec<Log>, bool), Error> {
+    let thread = place.thread();
+    let current = thread.load()?;
+    let mut logs = Vec::new();
+    if all || current.is_none() {
+        let mut earlier = Vec::new();
+        for past in place.past_threads() {
+            // Its file was removed by hand or by `git clean`.
+            let removed = Entry::of(&past).and_then(|entry| entry.last(&past)).filter(|_| !past.exists());
+            let kept = past.earlier().into_iter().map(|kept| (kept.retired_micros, kept.goal));
+            earlier.extend(
+                kept.chain(removed.map(|goal| (i64::MAX, goal))).map(|(time, goal)| (time, goal, past.clone())),
+            );
+        }
+        earlier.retain(|(_, goal, _)| {
+            place.is_home_of(goal) && current.as_ref().is_none_or(|stored| stored.goal.goal_id != goal.goal_id)
+        });
+        earlier.sort_by_key(|(time, ..)| *time);
+        logs.extend(earlier.into_iter().map(|(_, goal, past)| log(&past, Stored::new(goal), true)));
+    }
+    logs.extend(current.map(|stored| log(&thread, stored, false)));
+    if logs.is_empty() {
+        return Err(place.no_goal());
+    }
+    let shown = logs.split_off(if all { 0 } else { logs.len() - 1 });
+    Ok((shown, !all && thread.earlier_count() > usize::from(!thread.exists())))
+}
+
+pub fn log(thread: &Thread, stored: Stored, earlier: bool) -> Log {
+    Log { outputs: thread.outputs(&stored.goal), card: show::card(thread, stored), earlier }
+}

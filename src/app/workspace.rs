@@ -1,0 +1,96 @@
+//! The tree that a goal is about.
+
+use std::path::{Path, PathBuf};
+
+use super::Error;
+use crate::goal::Goal;
+use crate::goal::change::{self, Baseline, Change, How};
+use crate::goal::decide::{Protected, Tree};
+use crate::store::ledger::Entry;
+use crate::store::{StoreError, Thread};
+use crate::sys::git::Checkout;
+use crate::sys::protect::{Manifest, Patterns};
+use crate::sys::{clock, tree};
+
+pub struct Workspace {
+    pub root: PathBuf,
+    pub checkout: Option<Checkout>,
+}
+
+impl Workspace {
+    pub fn at(root: &Path) -> Result<Self, Error> {
+        Ok(Self { root: root.to_owned(), checkout: Checkout::containing(root)?.filter(|git| git.root == root) })
+    }
+
+    pub fn branch(&self) -> Result<Option<String>, Error> {
+        Ok(self.checkout.as_ref().map(Checkout::branch).transpose()?)
+    }
+
+    pub fn baseline(&self) -> Baseline {
+        Baseline {
+            commit: self.checkout.as_ref().and_then(Checkout::commit),
+            time_ms: clock::file_time_ms(),
+            ..Baseline::default()
+        }
+    }
+
+    /// Records the scripts that the checks run and, if it has no record of them, the protected files.
+    /// Returns how many of those it recorded.
+    pub fn freeze(&self, thread: &Thread, goal: &mut Goal) -> Result<Option<usize>, Error> {
+        let mut baseline = baseline_of(goal);
+        let known = std::mem::take(&mut baseline.scripts);
+        for check in &goal.terms.checks {
+            let digest = |path: String| {
+                (known.get(&path).cloned().unwrap_or_else(|| tree::script_digest(&self.root, &path)), path)
+            };
+            let scripts: Vec<_> = change::scripts_of(check).into_iter().map(digest).collect();
+            if scripts.iter().any(|(digest, _)| !digest.is_empty()) {
+                baseline.scripts.extend(scripts.into_iter().map(|(digest, path)| (path, digest)));
+            }
+        }
+        let mut recorded = None;
+        if baseline.protected.is_none() && !goal.terms.protect.is_empty() {
+            let manifest = Manifest::take(&self.root, self.checkout.as_ref(), &patterns(goal)?);
+            Entry::of(thread)
+                .map(|entry| entry.save_manifest(thread, &manifest))
+                .transpose()
+                .map_err(StoreError::NoLedger)?;
+            baseline.protected = Some(manifest.digest());
+            recorded = Some(manifest.count());
+        }
+        goal.baseline = Some(baseline);
+        Ok(recorded)
+    }
+
+    /// `since_ns` is when the turn began.
+    pub fn survey(&self, goal: &Goal, since_ns: i64) -> Tree {
+        tree::survey(&self.root, self.checkout.as_ref(), &baseline_of(goal), since_ns)
+    }
+
+    pub fn protected(&self, thread: &Thread, goal: &Goal) -> Result<Protected, Error> {
+        let (patterns, digest) = (patterns(goal)?, baseline_of(goal).protected.unwrap_or_default());
+        if let Some(manifest) = Entry::of(thread).and_then(|entry| entry.manifest(&digest)) {
+            return Ok(manifest.compare(&self.root, &patterns));
+        }
+        // The goal was set on another machine, and only the digest came along.
+        let now = Manifest::take(&self.root, self.checkout.as_ref(), &patterns);
+        let mut changes = Vec::new();
+        if now.digest() != digest {
+            changes = self.survey(goal, 0).changes;
+            changes.retain(|change| patterns.wants(&change.path, false));
+            if changes.is_empty() {
+                changes.push(Change { path: goal.terms.protect.join(", "), how: How::Changed });
+            }
+        }
+        Ok(Protected { files: now.count(), changes })
+    }
+}
+
+/// A file of the original skill has none.
+fn baseline_of(goal: &Goal) -> Baseline {
+    goal.baseline.clone().unwrap_or_else(|| Baseline { time_ms: goal.created_at.unix() * 1000, ..Baseline::default() })
+}
+
+fn patterns(goal: &Goal) -> Result<Patterns, Error> {
+    Patterns::new(&goal.terms.protect).map_err(|why| Error::Usage(format!("cannot use `--protect`: {why}")))
+}

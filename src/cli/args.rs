@@ -1,0 +1,292 @@
+use std::path::{Path, PathBuf};
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand};
+use goal_state::app::Error;
+use goal_state::goal::amendment::Amendment;
+use goal_state::goal::command::{Placement, Statement};
+use goal_state::goal::thread_id::ThreadId;
+use goal_state::goal::{amount, objective};
+use goal_state::host;
+use goal_state::sys::files;
+
+const EXAMPLES: &str = "\
+Examples:
+  goal-state install                       add /goal to the coding agents on this machine
+  goal-state run \"fix the flaky test\" --check \"cargo test\" --agent claude
+                                           work unattended; exit 0 means it is proven done
+  goal-state                               where this branch's goal stands
+  goal-state ls --all                      which goals need you
+  goal-state pause                         stop the agent, from any terminal";
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  done as asked        3  no goal here       6  already complete (continue)
+  1  error                4  stopped short      7  waiting, not due yet (continue)
+  2  wrong usage          5  conflict";
+
+const STATES: [&str; 10] =
+    ["active", "paused", "complete", "running", "ready", "waiting", "blocked", "held", "stalled", "damaged"];
+
+/// Keeps a coding agent working on one goal per git branch until the goal is proven met
+#[derive(Parser)]
+#[command(name = "goal-state", version, before_help = EXAMPLES, after_help = EXIT_CODES)]
+pub struct Cli {
+    /// Run as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
+    pub folder: Option<PathBuf>,
+    /// Use this thread, whatever the branch
+    #[arg(long, global = true, value_name = "ID", help_heading = "Global options")]
+    pub thread: Option<ThreadId>,
+    /// Print exactly one JSON value, errors too
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Set this branch's goal
+    Set {
+        #[command(flatten)]
+        objective: ObjectiveArgs,
+        #[command(flatten)]
+        placement: PlacementArgs,
+        #[command(flatten)]
+        terms: TermArgs,
+    },
+    /// Drive an agent until the goal is met or stops
+    Run(RunArgs),
+    /// Show this branch's goal (the default command)
+    Show {
+        /// A summary with the receipt, for a pull request
+        #[arg(long, conflicts_with = "json")]
+        markdown: bool,
+    },
+    /// List the goals in this repository's worktrees, those that need you first
+    Ls {
+        /// In every repository
+        #[arg(long, short)]
+        all: bool,
+        /// Only these statuses
+        #[arg(long, value_delimiter = ',', value_parser = STATES)]
+        status: Vec<String>,
+    },
+    /// Show the goal turn by turn
+    Log {
+        /// Earlier goals of this thread too
+        #[arg(long, short)]
+        all: bool,
+    },
+    /// Stop the work and keep the goal
+    Pause,
+    /// Make the goal active again, approving it as it is
+    Resume {
+        /// An answer or advice for the worker
+        message: Option<String>,
+    },
+    /// Change the objective or terms, and keep the history
+    Edit {
+        #[command(flatten)]
+        objective: ObjectiveArgs,
+        /// Remove the queued goal at this position
+        #[arg(long, value_name = "N")]
+        unqueue: Option<usize>,
+        #[command(flatten)]
+        terms: TermArgs,
+    },
+    /// Complete the goal on your word
+    Accept,
+    /// Remove the goal
+    Clear,
+    /// Bring back a goal that was cleared, replaced, damaged or tampered with
+    Restore,
+    /// Run the checks now, and change nothing
+    Check,
+    /// Block until the goal stops, whoever drives it
+    Wait,
+    /// Print the brief for the next turn, or why there is none
+    Continue {
+        /// Something the user wrote since the last turn; repeatable
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        user_message: Vec<String>,
+        /// The whole brief, for a worker that remembers nothing
+        #[arg(long)]
+        full: bool,
+    },
+    /// End a turn with the worker's last message
+    Record {
+        /// As `continue` gave it
+        #[arg(long, value_name = "ID")]
+        goal_id: String,
+        /// As `continue` gave it
+        #[arg(long, value_name = "N")]
+        turn: u64,
+        /// Something the worker did; repeatable
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        action: Vec<String>,
+        /// Where the message is; - is stdin
+        #[arg(long, default_value = "-")]
+        file: PathBuf,
+    },
+    /// Print this branch's thread id
+    Thread,
+    /// Print one line for a status bar or prompt
+    Statusline,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
+    /// Answer a host's hook event (hosts call this)
+    Hook {
+        #[arg(value_parser = host_names())]
+        host: String,
+        /// Sleep through a wait in the background, then start the next turn
+        #[arg(long)]
+        wake: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub objective: ObjectiveArgs,
+    /// The agent's CLI
+    #[arg(long, value_name = "HOST", value_parser = host_names())]
+    pub agent: Option<String>,
+    /// With --agent, more arguments for it. Without, the agent: brief on stdin, last message on stdout
+    #[arg(last = true, value_name = "COMMAND", required_unless_present = "agent")]
+    pub words: Vec<String>,
+    /// Start a new conversation each turn
+    #[arg(long)]
+    pub fresh: bool,
+    /// Do one turn, for cron
+    #[arg(long)]
+    pub once: bool,
+    /// Run in this branch's worktree, making it if need be
+    #[arg(long, value_name = "BRANCH")]
+    pub worktree: Option<String>,
+    /// Stop an agent that is silent for this long
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = amount::parse_seconds)]
+    pub turn_timeout: u64,
+    /// Wait for a usage limit to lift instead of pausing
+    #[arg(long)]
+    pub wait_for_quota: bool,
+    /// Print one JSON line for each event
+    #[arg(long)]
+    pub events: bool,
+    #[command(flatten)]
+    pub placement: PlacementArgs,
+    #[command(flatten)]
+    pub terms: TermArgs,
+}
+
+#[derive(Args)]
+pub struct ObjectiveArgs {
+    /// What is to be true at the end, in quotes
+    objective: Option<String>,
+    /// Read the objective from a file; - is stdin
+    #[arg(long, conflicts_with = "objective")]
+    file: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct PlacementArgs {
+    /// Drop an unfinished goal
+    #[arg(long, conflicts_with = "queue")]
+    replace: bool,
+    /// Start when the unfinished goal completes
+    #[arg(long)]
+    queue: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Terms")]
+pub struct TermArgs {
+    /// A shell command that must exit 0; repeatable (`none` removes all)
+    #[arg(long, value_name = "CMD")]
+    check: Vec<String>,
+    /// Files that must not change, in .gitignore syntax; repeatable (`none` removes all)
+    #[arg(long, value_name = "GLOB")]
+    protect: Vec<String>,
+    /// How long one check may take [default: 10m]
+    #[arg(long, value_name = "TIME")]
+    check_timeout: Option<String>,
+    /// A number, or `none` [default: 100]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    max_turns: Option<String>,
+    /// Working time, or `none` [default: 8h]
+    #[arg(long, value_name = "TIME")]
+    max_time: Option<String>,
+    /// Such as 500k or 2M [default: none]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    max_tokens: Option<String>,
+    /// auto, off or a host [default: auto]
+    #[arg(long, value_name = "WHO", conflicts_with = "judge_cmd")]
+    judge: Option<String>,
+    /// A judge of your own: packet on stdin, JSON verdict on stdout
+    #[arg(long, value_name = "CMD")]
+    judge_cmd: Option<String>,
+    /// Pause for you to accept once the gate has passed
+    #[arg(long, conflicts_with = "no_review")]
+    review: bool,
+    /// Complete without your review
+    #[arg(long)]
+    no_review: bool,
+}
+
+pub fn host_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(host::names())
+}
+
+impl PlacementArgs {
+    pub fn get(&self) -> Option<Placement> {
+        self.replace.then_some(Placement::Replace).or(self.queue.then_some(Placement::Queue))
+    }
+}
+
+impl ObjectiveArgs {
+    /// `folder` is where a relative `--file` starts.
+    pub fn statement(&self, terms: &TermArgs, folder: &Path) -> Result<Statement, Error> {
+        let terms = terms.amendment().map_err(Error::Usage)?;
+        let objective =
+            self.file.as_deref().map(|file| read_objective(file, folder)).transpose()?.or(self.objective.clone());
+        Ok(Statement { objective, terms, ..Statement::default() })
+    }
+}
+
+/// The same text however an editor saved it.
+fn read_objective(file: &Path, folder: &Path) -> Result<String, Error> {
+    // Room for UTF-16 and CRLF, so that the limit is the objective's and not the file's.
+    let bytes = files::read_input(file, folder, 4 * objective::MAX_BYTES as u64).map_err(|error| {
+        match error.source.kind() {
+            std::io::ErrorKind::FileTooLarge => Error::Usage(objective::TOO_LONG.into()),
+            _ => error.into(),
+        }
+    })?;
+    let text = files::decode(&bytes)
+        .map_err(|why| Error::other(format!("cannot read {}: {why}", file.display()), "then run this again"))?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n").trim_start_matches('\n').trim_end().into())
+}
+
+impl TermArgs {
+    fn amendment(&self) -> Result<Amendment, String> {
+        let mut amendment =
+            Amendment { review: (self.review || self.no_review).then_some(self.review), ..Amendment::default() };
+        let stated = [
+            ("check", &self.check[..]),
+            ("protect", &self.protect),
+            ("check-timeout", self.check_timeout.as_slice()),
+            ("max-turns", self.max_turns.as_slice()),
+            ("max-time", self.max_time.as_slice()),
+            ("max-tokens", self.max_tokens.as_slice()),
+            ("judge", self.judge.as_slice()),
+            ("judge-cmd", self.judge_cmd.as_slice()),
+        ];
+        for (option, values) in stated {
+            values.iter().try_for_each(|value| amendment.state_flag(option, value))?;
+        }
+        Ok(amendment)
+    }
+}

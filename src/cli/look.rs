@@ -1,0 +1,78 @@
+//! Commands that only read.
+
+use std::path::PathBuf;
+
+use goal_state::app::{self, Error};
+use goal_state::sys::files;
+use goal_state::view::paint::{DIM, paint};
+use goal_state::view::{self, json};
+use serde_json::Value;
+
+use super::{Context, Exit, out};
+
+pub fn show(context: &Context, markdown: bool) -> Result<Exit, Error> {
+    let card = app::show::show(&context.place()?)?;
+    let view = || if markdown { view::markdown::text(&card) } else { view::show::text(&card, context.dialect()) };
+    context.out.either(|| json::goal(card.clone()), view);
+    Ok(Exit::Done)
+}
+
+pub fn list(context: &Context, all: bool, wanted: &[String]) -> Result<Exit, Error> {
+    let place = context.place()?;
+    let goals = app::list::list(&place, all, wanted);
+    if context.out.json {
+        context.out.value(&goals.into_iter().map(json::listed).collect::<Vec<_>>());
+    } else if goals.is_empty() {
+        let next = if wanted.is_empty() {
+            format!("; {} starts one", context.dialect().say("set <objective>"))
+        } else {
+            " match".into()
+        };
+        context.out.message(&format!("No goals{next}.\n"));
+    } else {
+        context.out.view(&view::list::table(&goals, &place.thread().path, out::columns()));
+    }
+    Ok(Exit::Done)
+}
+
+pub fn log(context: &Context, all: bool) -> Result<Exit, Error> {
+    let (logs, more) = app::log::logs(&context.place()?, all)?;
+    if context.out.json {
+        let mut values: Vec<_> = logs.into_iter().map(json::log).collect();
+        context.out.value(&if all { Value::Array(values) } else { values.swap_remove(0) });
+    } else {
+        let pages: Vec<_> = logs.iter().map(view::log::text).collect();
+        let more =
+            more.then(|| format!("\n{}\n", paint(DIM, "`goal-state log --all` has this thread's earlier goals too.")));
+        context.out.view(&(pages.join("\n") + &more.unwrap_or_default()));
+    }
+    Ok(Exit::Done)
+}
+
+pub fn thread(context: &Context) -> Result<Exit, Error> {
+    let place = context.place()?;
+    let thread = place.thread();
+    let value = || serde_json::json!({ "thread_id": thread.id.as_str(), "branch": place.branch(), "path": thread.path.to_string_lossy() });
+    context.out.either(value, || format!("{}\n", thread.id));
+    Ok(Exit::Done)
+}
+
+/// Prints nothing where there is no goal, and never fails: it is part of someone's prompt.
+pub fn statusline(context: &Context) -> Result<Exit, Error> {
+    #[derive(Default, serde::Deserialize)]
+    struct HostInput {
+        session_id: Option<String>,
+        cwd: Option<PathBuf>,
+    }
+    let input: HostInput = serde_json::from_slice(&files::peek_stdin()).unwrap_or_default();
+    let folder = input
+        .cwd
+        .filter(|cwd| context.folder.as_os_str() == "." && cwd.is_dir())
+        .unwrap_or_else(|| context.folder.clone());
+    let line = match app::show::status(&folder, context.thread.clone(), input.session_id.as_deref()) {
+        Ok(card) => card.as_ref().map(view::line::status),
+        Err(_) => Some("goal unreadable · see `goal-state show`".into()),
+    };
+    context.out.either(|| line.clone(), || line.iter().map(|line| format!("{line}\n")).collect());
+    Ok(Exit::Done)
+}

@@ -1,0 +1,100 @@
+//! Arguments, output and exit codes.
+
+mod args;
+mod controls;
+mod exit;
+mod hook;
+mod look;
+mod manual;
+mod out;
+mod run;
+mod ticks;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use goal_state::app::caller::Caller;
+use goal_state::app::place::Place;
+use goal_state::app::{Error, control, restore};
+use goal_state::goal::command::Dialect;
+use goal_state::goal::thread_id::ThreadId;
+
+use self::args::{Cli, Command};
+use self::exit::Exit;
+use self::out::Out;
+
+/// What every command gets.
+struct Context {
+    folder: PathBuf,
+    thread: Option<ThreadId>,
+    caller: Caller,
+    out: Out,
+}
+
+impl Context {
+    fn place(&self) -> Result<Place, Error> {
+        Place::at(&self.folder, self.thread.clone())
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.caller.dialect
+    }
+}
+
+pub fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    if let Some(code) = hook::intercept(&arguments) {
+        return code;
+    }
+    let cli = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
+        Err(error) => return usage(&error, &arguments),
+    };
+    let folder = cli.folder.unwrap_or_else(|| ".".into());
+    let context = Context { folder, thread: cli.thread, caller: Caller::of_this_shell(), out: Out::new(cli.json) };
+    let exit = dispatch(&context, cli.command.unwrap_or(Command::Show { markdown: false }));
+    context.out.finish(exit.unwrap_or_else(|error| context.out.failure(&error, context.dialect())))
+}
+
+fn dispatch(context: &Context, command: Command) -> Result<Exit, Error> {
+    let caller = &context.caller;
+    match command {
+        Command::Set { objective, terms, placement } => controls::set(context, &objective, &terms, &placement),
+        Command::Edit { objective, terms, unqueue } => controls::edit(context, &objective, &terms, unqueue),
+        Command::Pause => controls::report(context, control::pause(&context.place()?, caller)?),
+        Command::Resume { message } => {
+            controls::report(context, control::resume(&context.place()?, caller, message.as_deref())?)
+        }
+        Command::Accept => controls::report(context, control::accept(&context.place()?, caller)?),
+        Command::Restore => controls::report(context, restore::restore(&context.place()?, caller)?),
+        Command::Clear => controls::clear(context),
+        Command::Show { markdown } => look::show(context, markdown),
+        Command::Ls { all, status } => look::list(context, all, &status),
+        Command::Log { all } => look::log(context, all),
+        Command::Thread => look::thread(context),
+        Command::Statusline => look::statusline(context),
+        Command::Continue { user_message, full } => ticks::begin(context, &user_message, full),
+        Command::Record { goal_id, turn, action, file } => ticks::record(context, &goal_id, turn, &action, &file),
+        Command::Check => run::check(context),
+        Command::Run(arguments) => run::run(context, &arguments),
+        Command::Wait => run::wait(context),
+        Command::Completions { shell } => Ok(manual::completions(context, shell)),
+        Command::Man => Ok(manual::man(context)),
+        Command::Hook { .. } => unreachable!("intercepted before the arguments are parsed"),
+    }
+}
+
+fn usage(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
+    let wants_json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
+    if wants_json && error.use_stderr() {
+        let out = Out::new(true);
+        let message = error.render().to_string();
+        return out.finish(
+            out.failure(&Error::Usage(message.trim_start_matches("error: ").trim_end().into()), Dialect::SHELL),
+        );
+    }
+    let _ = error.print();
+    if error.use_stderr() { Exit::Usage } else { Exit::Done }.into()
+}

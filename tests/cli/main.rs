@@ -1,0 +1,6 @@
+//! The commands, through the real binary.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod first_goal;

@@ -1,0 +1,192 @@
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+
+use assert_fs::TempDir;
+use serde_json::Value;
+
+use super::Outcome;
+
+/// A scratch home and project. A clone shares them, with a folder and environment of its own.
+#[derive(Clone)]
+pub struct Sandbox {
+    _scratch: Arc<TempDir>,
+    /// Holds `home`, `bin` and the project.
+    pub top: PathBuf,
+    pub home: PathBuf,
+    /// Where commands run, and where relative paths start.
+    pub dir: PathBuf,
+    environment: BTreeMap<String, OsString>,
+}
+
+impl Sandbox {
+    /// A repository with one commit on `main`.
+    pub fn new() -> Self {
+        let sandbox = Self::without_git();
+        sandbox.write("README.md", "# project\n");
+        sandbox.sh("git init -q -b main && git add . && git commit -qm 'Start'").succeeds();
+        sandbox
+    }
+
+    pub fn without_git() -> Self {
+        let scratch = TempDir::new().unwrap();
+        let top = scratch.path().canonicalize().unwrap();
+        let [home, dir, bin, tmp] = ["home", "project", "bin", "tmp"].map(|name| top.join(name));
+        [&home, &dir, &bin, &tmp].iter().for_each(|folder| fs::create_dir(folder).unwrap());
+        symlink(env!("CARGO_BIN_EXE_goal-state"), bin.join("goal-state")).unwrap();
+        fs::write(home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n").unwrap();
+        let environment = [
+            ("HOME", home.clone().into()),
+            ("TMPDIR", tmp.into()),
+            ("PATH", format!("{}:/usr/bin:/bin", bin.display()).into()),
+            ("LANG", "C.UTF-8".into()),
+            ("GIT_CONFIG_NOSYSTEM", "1".into()),
+        ];
+        Self {
+            _scratch: Arc::new(scratch),
+            top,
+            home,
+            dir,
+            environment: environment.map(|(name, value)| (name.into(), value)).into(),
+        }
+    }
+
+    pub fn in_dir(&self, dir: impl AsRef<Path>) -> Self {
+        let dir = self.dir.join(dir);
+        fs::create_dir_all(&dir).unwrap();
+        Self { dir: dir.canonicalize().unwrap(), ..self.clone() }
+    }
+
+    pub fn with_env(&self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        let mut sandbox = self.clone();
+        sandbox.environment.insert(name.into(), value.as_ref().into());
+        sandbox
+    }
+
+    /// With the date moved by `wall` seconds, of which the machine was `awake` for these.
+    pub fn later(&self, wall: i64, awake: u64) -> Self {
+        self.with_env("GOAL_STATE_CLOCK_SKEW", format!("{wall},{awake}"))
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.dir.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: impl AsRef<Path>) -> String {
+        let path = self.dir.join(path);
+        fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+    }
+
+    pub fn has(&self, path: impl AsRef<Path>) -> bool {
+        self.dir.join(path).exists()
+    }
+
+    /// Puts a shell script on PATH.
+    pub fn program(&self, name: &str, body: &str) {
+        // A file that another thread's fork still holds open for writing cannot be run, so a child writes it.
+        let path = self.top.join("bin").join(name);
+        self.feed(
+            self.command("sh").args(["-c", "cat > \"$0\""]).arg(&path),
+            format!("#!/bin/sh\n{body}\n").as_bytes(),
+        )
+        .succeeds();
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn configure(&self, toml: &str) {
+        self.write(self.home.join(".config/goal-state/config.toml"), toml);
+    }
+
+    /// Any program, sealed in, with no stdin and its output piped.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.dir).env_clear().envs(&self.environment);
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn goal_state(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command(env!("CARGO_BIN_EXE_goal-state"));
+        command.args(arguments);
+        command
+    }
+
+    pub fn feed(&self, command: &mut Command, input: &[u8]) -> Outcome {
+        let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        std::thread::scope(|scope| {
+            // A command may refuse its input before it has read it all.
+            scope.spawn(move || drop(stdin.write_all(input)));
+            child.wait_with_output().unwrap().into()
+        })
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Outcome {
+        self.goal_state(arguments).output().unwrap().into()
+    }
+
+    pub fn run_with(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Outcome {
+        self.feed(&mut self.goal_state(arguments), input.as_ref())
+    }
+
+    pub fn spawn(&self, arguments: &[&str]) -> Child {
+        self.goal_state(arguments).spawn().unwrap()
+    }
+
+    pub fn sh(&self, script: &str) -> Outcome {
+        self.command("sh").args(["-c", script]).output().unwrap().into()
+    }
+
+    /// `goal-state set ARGUMENTS`, which must succeed.
+    #[track_caller]
+    pub fn set(&self, arguments: &[&str]) -> &Self {
+        self.run(&[&["set"], arguments].concat()).succeeds();
+        self
+    }
+
+    /// `show --json`
+    #[track_caller]
+    pub fn goal(&self) -> Value {
+        self.run(&["show", "--json"]).succeeds().json()
+    }
+
+    /// Where this branch's goal file is or would be.
+    pub fn goal_path(&self) -> PathBuf {
+        self.run(&["thread", "--json"]).json()["path"].as_str().unwrap().into()
+    }
+
+    /// Changes the goal file behind goal-state's back.
+    pub fn tamper(&self, change: impl FnOnce(&mut Value)) {
+        let path = self.goal_path();
+        let mut goal: Value = serde_json::from_str(&self.read(&path)).unwrap();
+        change(&mut goal);
+        self.write(path, goal.to_string());
+    }
+
+    /// `continue --json`, which must find a turn due.
+    #[track_caller]
+    pub fn begin(&self) -> Value {
+        self.run(&["continue", "--json"]).succeeds().json()
+    }
+
+    /// `record --json` for a turn that `begin` gave.
+    pub fn record(&self, turn: &Value, message: &str, more: &[&str]) -> Outcome {
+        let (id, number) = (turn["goal_id"].as_str().unwrap(), turn["turn"].to_string());
+        self.run_with(&[&["record", "--json", "--goal-id", id, "--turn", &number], more].concat(), message)
+    }
+
+    /// One whole turn under ticks; returns what `record` said.
+    #[track_caller]
+    pub fn turn(&self, message: &str) -> Value {
+        self.record(&self.begin(), message, &[]).succeeds().json()
+    }
+}
