@@ -16,6 +16,7 @@ pub mod place;
 pub mod restore;
 pub mod run;
 pub mod set;
+pub mod setup;
 pub mod show;
 mod terms;
 pub mod tick;

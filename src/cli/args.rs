@@ -10,6 +10,8 @@ use goal_state::goal::{amount, objective};
 use goal_state::host;
 use goal_state::sys::files;
 
+use super::setup::SetupArgs;
+
 const EXAMPLES: &str = "\
 Examples:
   goal-state install                       add /goal to the coding agents on this machine
@@ -134,6 +136,13 @@ pub enum Command {
     Thread,
     /// Print one line for a status bar or prompt
     Statusline,
+    /// Add the skill and hooks to your coding agents
+    Install(SetupArgs),
+    /// Take out what `install` added; goals are kept
+    Uninstall(SetupArgs),
+    /// Find each reason that a goal would not run here
+    #[command(mut_arg("dry_run", |flag| flag.hide(true)))]
+    Doctor(SetupArgs),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff

@@ -8,6 +8,7 @@ mod look;
 mod manual;
 mod out;
 mod run;
+mod setup;
 mod ticks;
 
 use std::ffi::OsString;
@@ -80,6 +81,9 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit, Error> {
         Command::Check => run::check(context),
         Command::Run(arguments) => run::run(context, &arguments),
         Command::Wait => run::wait(context),
+        Command::Install(arguments) => setup::install(context, &arguments),
+        Command::Uninstall(arguments) => setup::uninstall(context, &arguments),
+        Command::Doctor(arguments) => setup::doctor(context, &arguments),
         Command::Completions { shell } => Ok(manual::completions(context, shell)),
         Command::Man => Ok(manual::man(context)),
         Command::Hook { .. } => unreachable!("intercepted before the arguments are parsed"),

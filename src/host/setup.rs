@@ -1,3 +1,250 @@
-//! What `install` puts where for each host.
+//! What `install` puts where for each host, and what would keep the host from running it.
 
-pub trait Setup {}
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::sys::{env, files};
+
+pub const PROGRAM: &str = "goal-state";
+
+/// For a hook that only reads and writes our own files.
+pub(super) const BRIEF_SECONDS: u64 = 30;
+/// The checks and the judge run inside the stop hook, under time-outs of their own.
+pub(super) const STOP_SECONDS: u64 = 24 * 3600;
+
+pub trait Setup {
+    fn layout(&self) -> &'static Layout;
+
+    fn user_folder(&self) -> Option<PathBuf>;
+
+    /// `command` is the shell line that calls our hook, and `program` its first word.
+    fn hooks(&self, _program: &str, _command: &str) -> Vec<Hook> {
+        Vec::new()
+    }
+
+    /// Whole files of ours besides the skill.
+    fn files(&self, _program: &str) -> Vec<OwnFile> {
+        Vec::new()
+    }
+
+    /// The program that one of those files calls.
+    fn program_in(&self, _content: &str) -> Option<String> {
+        None
+    }
+
+    /// An administrator's settings, which override the user's, weakest first.
+    fn policy_files(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// What in the host's own files would keep our hooks from running.
+    fn obstacles(&self, site: &Site) -> Vec<Finding>;
+
+    /// What only the host's running program can tell. `is_ours` recognises a hook's command.
+    fn ask(&self, _site: &Site, _is_ours: &dyn Fn(&str) -> bool) -> Vec<Finding> {
+        Vec::new()
+    }
+}
+
+/// Paths are relative to the host's folder in either scope.
+pub struct Layout {
+    pub project_folder: &'static str,
+    /// `None` for a host without command hooks.
+    pub settings: Option<Settings>,
+    /// Someone else's files that would compete for the name `goal`.
+    pub rivals: &'static [&'static str],
+    /// It also loads skills from `.agents/skills`, which other hosts share and we leave alone.
+    pub reads_shared_skills: bool,
+    /// Project hooks load when the host starts below the project's root.
+    pub reaches_subfolders: bool,
+    /// What the user should know once it is installed.
+    pub notes: &'static [&'static str],
+}
+
+pub struct Settings {
+    pub user_file: &'static str,
+    /// Weakest first.
+    pub project_files: &'static [&'static str],
+    /// The one of them that we write.
+    pub project_file: &'static str,
+    /// A linked worktree uses the main checkout's file.
+    pub in_main_checkout: bool,
+    pub dialect: Dialect,
+    /// The same command in two files runs twice.
+    pub repeats_hooks: bool,
+    /// How the user approves hooks, where that is needed. An approval is tied to the hook's position.
+    pub approval: Option<&'static str>,
+    /// Each with the name of its list under `permissions`.
+    pub rules: &'static [(&'static str, &'static str)],
+    pub status_line: bool,
+}
+
+impl Settings {
+    pub(super) const PLAIN: Self = Self {
+        user_file: "settings.json",
+        project_files: &["settings.json"],
+        project_file: "settings.json",
+        in_main_checkout: false,
+        dialect: Dialect { byte_order_mark: false, comments: false, trailing_commas: false },
+        repeats_hooks: false,
+        approval: None,
+        rules: &[],
+        status_line: false,
+    };
+}
+
+/// What a host accepts beyond strict JSON.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub byte_order_mark: bool,
+    pub comments: bool,
+    pub trailing_commas: bool,
+}
+
+impl Dialect {
+    pub const LENIENT: Self = Self { byte_order_mark: true, comments: true, trailing_commas: true };
+
+    pub fn options(self) -> jsonc_parser::ParseOptions {
+        jsonc_parser::ParseOptions {
+            allow_comments: self.comments,
+            allow_trailing_commas: self.trailing_commas,
+            allow_loose_object_property_names: false,
+            allow_missing_commas: false,
+            allow_single_quoted_strings: false,
+            allow_hexadecimal_numbers: false,
+            allow_unary_plus_numbers: false,
+            allow_bare_decimal_point_numbers: false,
+            allow_non_finite_numbers: false,
+            allow_extended_string_escapes: false,
+        }
+    }
+}
+
+pub struct Hook {
+    pub event: &'static str,
+    /// As it stands in the settings.
+    pub handler: Value,
+}
+
+impl Hook {
+    pub(super) fn new(event: &'static str, command: &str, timeout: u64) -> Self {
+        Self { event, handler: serde_json::json!({ "type": "command", "command": command, "timeout": timeout }) }
+    }
+
+    pub(super) fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.handler[key] = value.into();
+        self
+    }
+}
+
+pub struct OwnFile {
+    pub path: &'static str,
+    pub what: &'static str,
+    pub content: String,
+    /// Text that every version of the file holds.
+    pub mark: &'static str,
+}
+
+/// Where the host would start, and the settings that it would read there.
+pub struct Site<'a> {
+    pub folder: &'a Path,
+    /// The root of the git worktree; `None` outside git.
+    pub git_root: Option<&'a Path>,
+    /// The root of the repository's main checkout.
+    pub main_root: &'a Path,
+    /// Weakest first.
+    pub layers: &'a [Layer],
+    /// Our hooks are in the project's scope alone.
+    pub project_only: bool,
+}
+
+pub struct Layer {
+    pub path: PathBuf,
+    pub scope: Scope,
+    pub value: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    User,
+    Project,
+    Policy,
+}
+
+impl Site<'_> {
+    /// The layer that decides a setting, if it gives it this value.
+    pub(super) fn setting(&self, pointer: &str, value: impl Into<Value>) -> Option<&Layer> {
+        let deciding = self.layers.iter().rfind(|layer| layer.value.pointer(pointer).is_some())?;
+        (deciding.value.pointer(pointer) == Some(&value.into())).then_some(deciding)
+    }
+
+    pub(super) fn hooks_switch(&self, pointer: &str, off: bool) -> Option<Finding> {
+        let name = pointer[1..].replace('/', ".");
+        self.setting(pointer, off).map(|layer| layer.turns_hooks_off(&name))
+    }
+
+    pub(super) fn untrusted(&self, how: &str) -> Finding {
+        // People install from their home folder and work elsewhere.
+        let is_home = env::home().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == self.folder);
+        let what = format!("the folder {} is not trusted yet", self.folder.display());
+        Finding { blocking: !is_home, ..Finding::problem("untrusted", what, how) }
+    }
+}
+
+impl Layer {
+    pub(super) fn turns_hooks_off(&self, setting: &str) -> Finding {
+        let fix = match self.scope {
+            Scope::Policy => "ask your administrator to allow them, or use `goal-state run`, which needs no hooks",
+            Scope::User | Scope::Project => "remove that setting",
+        };
+        Finding::problem("disabled", format!("`{setting}` in {} turns our hooks off", self.path.display()), fix)
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    /// A stable name for scripts.
+    pub kind: &'static str,
+    /// The loop would not run, or not run right. Otherwise it is only worth knowing.
+    pub blocking: bool,
+    pub what: String,
+    pub fix: String,
+}
+
+impl Finding {
+    pub fn problem(kind: &'static str, what: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { kind, blocking: true, what: what.into(), fix: fix.into() }
+    }
+
+    pub fn warning(kind: &'static str, what: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { blocking: false, ..Self::problem(kind, what, fix) }
+    }
+}
+
+/// A host's own record, such as its trusted folders; null if it is missing or unreadable.
+pub(super) fn record(path: Option<PathBuf>) -> Value {
+    let read = || {
+        let bytes = files::read(&path?, 256 << 20).ok()??;
+        let text = files::decode_lossy(&bytes);
+        jsonc_parser::cst::CstRootNode::parse(&text, &Dialect::LENIENT.options()).ok()?.to_serde_value()
+    };
+    read().unwrap_or_default()
+}
+
+/// What a table keyed by folder says of the nearest of `folder` and those above it.
+pub(super) fn nearest<'a>(table: &'a Value, folder: &Path) -> Option<&'a Value> {
+    let table = table.as_object()?;
+    folder.ancestors().find_map(|folder| table.iter().find(|(key, _)| Path::new(key) == folder)).map(|entry| entry.1)
+}
+
+/// The system-wide folder of this platform.
+pub(super) fn system_folder(linux: &str, macos: &str, windows: &str) -> PathBuf {
+    match std::env::consts::OS {
+        "macos" => macos.into(),
+        "windows" => windows.into(),
+        _ => linux.into(),
+    }
+}

@@ -9,4 +9,5 @@ pub mod markdown;
 pub mod paint;
 pub mod receipt;
 pub mod run;
+pub mod setup;
 pub mod show;

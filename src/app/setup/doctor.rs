@@ -1,0 +1,288 @@
+//! `doctor`: each reason that the loop would not run here, with its fix.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::bundle::{Bundle, State};
+use super::edit::{self, Entry};
+use super::target::{self, Survey, Target};
+use super::{Error, Request, SetupError, program};
+use crate::host::setup::{Finding, PROGRAM, Scope, Site};
+use crate::store::config::Config;
+use crate::sys::env;
+use crate::sys::process::{self, Capture};
+
+#[derive(Serialize)]
+pub struct Diagnosis {
+    /// Nothing found is blocking.
+    pub ok: bool,
+    /// Of goal-state itself.
+    pub findings: Vec<Finding>,
+    pub hosts: Vec<Health>,
+}
+
+#[derive(Serialize)]
+pub struct Health {
+    pub host: &'static str,
+    #[serde(skip)]
+    pub title: &'static str,
+    pub command: &'static str,
+    /// Where it is installed.
+    pub scopes: Vec<Scope>,
+    pub findings: Vec<Finding>,
+}
+
+pub fn doctor(request: &Request) -> Result<Diagnosis, Error> {
+    let targets = Target::all(request, target::is_found)?;
+    let mut hosts: Vec<_> = targets.iter().map(|target| Exam::of(target).health(request.scope)).collect();
+    // Leaving out a host that nobody asked about is a choice, as long as another has us.
+    if request.hosts.is_empty() && hosts.iter().any(|host| !host.scopes.is_empty()) {
+        let left_out = hosts.iter_mut().filter(|host| host.scopes.is_empty());
+        left_out.flat_map(|host| &mut host.findings).for_each(|finding| finding.blocking = false);
+    }
+    let mut findings = own_findings();
+    if let Some(folder) = &request.skill_dir {
+        let fix = format!("run `{PROGRAM} install --skill-dir {}`", program::quoted(&folder.to_string_lossy()));
+        let skill = Bundle::skill(folder);
+        findings.extend(fault_of(&skill, &fix).or_else(|| (!skill.is_ours()).then(|| missing(&skill, &fix))));
+        findings.extend(unfound(PROGRAM, "the skill calls", &fix));
+    }
+    if hosts.is_empty() && !request.is_for_skill_alone() {
+        findings.push(Finding::problem("no_host", SetupError::NoHost.to_string(), SetupError::NoHost.hint()));
+    }
+    let ok = !findings.iter().chain(hosts.iter().flat_map(|host| &host.findings)).any(|finding| finding.blocking);
+    Ok(Diagnosis { ok, findings, hosts })
+}
+
+/// All that can be told without starting the host.
+pub(super) fn findings_after_install(target: &Target) -> Vec<Finding> {
+    Exam::of(target).findings()
+}
+
+fn own_findings() -> Vec<Finding> {
+    let config =
+        Config::load().err().map(|it| Finding::problem("config", it.to_string(), "correct or remove the file"));
+    let ledger = ledger_fault().map(|why| {
+        let what = format!("your approval of checks cannot be recorded: {why}");
+        Finding::problem("ledger", what, "make that folder writable, or set XDG_STATE_HOME to one that is")
+    });
+    config.into_iter().chain(ledger).chain(other_version()).collect()
+}
+
+fn other_version() -> Option<Finding> {
+    let on_path = env::on_path(PROGRAM)?;
+    let mut command = process::command(&on_path);
+    command.arg("--version");
+    let mut never = || false;
+    let mut output = Capture::new(1024, Duration::from_secs(5), &mut never);
+    let ours = env!("CARGO_PKG_VERSION");
+    let is_same = process::run(command, &[], &mut output).is_ok()
+        && output.stdout.text().split_whitespace().any(|word| word == ours);
+    let what = format!("PATH leads to {}, which is not version {ours} like this one", on_path.display());
+    (!is_same).then(|| Finding::problem("binary", what, "remove or replace it, or put this one's folder first on PATH"))
+}
+
+/// Tries a nameless file in the nearest folder that exists, so that nothing is left behind.
+fn ledger_fault() -> Option<String> {
+    let Some(ledger) = env::state_folder() else { return Some(SetupError::NoHome.to_string()) };
+    let goals = ledger.join("goals");
+    let nearest = goals.ancestors().find(|folder| folder.exists())?;
+    tempfile::tempfile_in(nearest).err().map(|error| format!("cannot write in {}: {}", nearest.display(), error.kind()))
+}
+
+fn missing(bundle: &Bundle, fix: &str) -> Finding {
+    Finding::problem("incomplete", format!("{} is missing from {}", bundle.what, bundle.root.display()), fix)
+}
+
+fn fault_of(bundle: &Bundle, fix: &str) -> Option<Finding> {
+    let (what, path) = (bundle.what, bundle.root.display());
+    match bundle.state() {
+        State::Outdated => Some(Finding::problem("outdated", format!("{what} at {path} is outdated or edited"), fix)),
+        State::Foreign => Some(Finding::problem("foreign", format!("{what} at {path} is not ours"), fix)),
+        State::Absent | State::Current => None,
+    }
+}
+
+fn unfound(program: &str, caller: &str, install: &str) -> Option<Finding> {
+    let (why, fix) = match program {
+        PROGRAM => ("is not on PATH", format!("add its folder to PATH, or {install}")),
+        _ => ("is gone or cannot be run", install.into()),
+    };
+    env::on_path(program).is_none().then(|| Finding::problem("binary", format!("{caller} {program}, which {why}"), fix))
+}
+
+struct Exam<'a> {
+    target: &'a Target,
+    survey: Survey,
+    callers: Vec<(Scope, String)>,
+    scopes: Vec<Scope>,
+}
+
+impl<'a> Exam<'a> {
+    fn of(target: &'a Target) -> Self {
+        let (survey, callers) = (target.survey(), target.callers());
+        let has_us = |scope: &Scope| {
+            callers.iter().any(|(hooked, _)| hooked == scope)
+                || target.bundles(*scope, PROGRAM).iter().any(Bundle::is_ours)
+        };
+        let scopes = target.scopes().into_iter().filter(has_us).collect();
+        Self { target, survey, callers, scopes }
+    }
+
+    fn health(self, asked: Scope) -> Health {
+        let traits = self.target.host.traits();
+        let mut findings = Vec::new();
+        if self.scopes.is_empty() || (asked == Scope::Project && !self.scopes.contains(&asked)) {
+            let place = if asked == Scope::Project { " in this project" } else { "" };
+            findings.push(Finding::problem("not_installed", format!("not installed{place}"), self.reinstall(asked)));
+            findings.extend(self.unreadable());
+        } else {
+            findings = self.findings();
+        }
+        if env::on_path(traits.name).is_none() {
+            let fix = format!("install {}, or add its folder to PATH", traits.title);
+            findings.push(Finding::problem("host_missing", format!("`{}` is not on PATH", traits.name), fix));
+        } else if !findings.iter().any(|finding| finding.blocking) {
+            findings.extend(self.target.host.ask(&self.site(), &|line| program::called_by(line, "hook").is_some()));
+        }
+        Health { host: traits.name, title: traits.title, command: traits.command, scopes: self.scopes, findings }
+    }
+
+    fn site(&self) -> Site<'_> {
+        let project_only = self.target.is_hooked_only_in(Scope::Project);
+        Site {
+            folder: &self.target.folder,
+            git_root: self.target.is_in_git.then_some(&self.target.root),
+            main_root: &self.target.main_root,
+            layers: &self.survey.layers,
+            project_only,
+        }
+    }
+
+    fn reinstall(&self, scope: Scope) -> String {
+        format!("run {}", self.target.command("install", scope))
+    }
+
+    /// The fix for a part that no scope has.
+    fn complete(&self) -> String {
+        self.reinstall(self.scopes.first().copied().unwrap_or(Scope::User))
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        let mut findings = self.unreadable();
+        let gone = |(scope, program): &(Scope, String)| unfound(program, "the hooks call", &self.reinstall(*scope));
+        findings.extend(self.callers.iter().find_map(gone));
+        // A file that we cannot parse may well hold the hooks.
+        if self.survey.is_whole() {
+            findings.extend(self.hook_findings());
+        }
+        findings.extend(self.duplicate());
+        findings.extend(self.file_findings());
+        findings.extend(self.target.host.obstacles(&self.site()));
+        if self.site().project_only
+            && !self.target.host.layout().reaches_subfolders
+            && self.target.folder != self.target.root
+        {
+            let fix = format!("start it in {}, or {}", self.target.root.display(), self.reinstall(Scope::User));
+            findings.push(Finding::problem("subfolder", "started in this subfolder, it loads no project hooks", fix));
+        }
+        findings
+    }
+
+    fn unreadable(&self) -> Vec<Finding> {
+        let title = self.target.host.traits().title;
+        let finding = |(scope, error): &(Scope, SetupError)| {
+            let what = match error {
+                SetupError::Settings { path, problem } => format!("{title} cannot read {}: {problem}", path.display()),
+                other => other.to_string(),
+            };
+            Finding { blocking: *scope != Scope::Policy, ..Finding::problem("unreadable", what, "correct the file") }
+        };
+        self.survey.errors.iter().map(finding).collect()
+    }
+
+    fn hook_findings(&self) -> Vec<Finding> {
+        let Some(settings) = self.target.settings() else { return Vec::new() };
+        let (hooked, mut findings) = (self.survey.hooked(), Vec::new());
+        for (layer, entries) in &hooked {
+            let (wanted, path) = (self.target.hooks(&entries[0].program), layer.path.display());
+            let is_written_by_us = layer.path == self.target.settings_path(settings, layer.scope);
+            let fix = if is_written_by_us { self.reinstall(layer.scope) } else { "remove them from that file".into() };
+            let copies = |entry: &Entry| entries.iter().filter(|it| it.event == entry.event).count();
+            let is_repeated =
+                |entry: &&Entry| copies(entry) > wanted.iter().filter(|it| it.event == entry.event).count().max(1);
+            let is_stale = |entry: &&Entry| !is_repeated(entry) && !wanted.iter().any(|hook| entry.is(hook));
+            if let Some(events) = listed(entries.iter().filter(is_repeated).map(|entry| entry.event.as_str())) {
+                findings.push(Finding::problem("duplicate", format!("{path} has duplicate hooks for {events}"), &fix));
+            }
+            if let Some(events) = listed(entries.iter().filter(is_stale).map(|entry| entry.event.as_str())) {
+                findings.push(Finding::problem("outdated", format!("{path} has outdated hooks for {events}"), &fix));
+            }
+        }
+        let has = |event: &str, index: usize| {
+            let is_wanted = |entry: &Entry| entry.is(&self.target.hooks(&entry.program)[index]);
+            let is_stale = |entry: &Entry| !self.target.hooks(&entry.program).iter().any(|hook| entry.is(hook));
+            hooked
+                .iter()
+                .flat_map(|(_, entries)| entries)
+                .any(|it| it.event == event && (is_wanted(it) || is_stale(it)))
+        };
+        let wanted = self.target.hooks(PROGRAM);
+        let absent = wanted.iter().enumerate().filter(|(index, hook)| !has(hook.event, *index));
+        if let Some(events) = listed(absent.map(|(_, hook)| hook.event)) {
+            findings.push(Finding::problem("incomplete", format!("hooks are missing for {events}"), self.complete()));
+        }
+        let is_set =
+            |(list, rule): &(&str, &str)| self.survey.layers.iter().any(|it| edit::has_rule(&it.value, list, rule));
+        if !hooked.is_empty() && !settings.rules.iter().all(is_set) {
+            findings.push(Finding::warning("incomplete", "some of our permission rules are missing", self.complete()));
+        }
+        findings
+    }
+
+    /// Most hosts run equal commands once, however many files hold them.
+    fn duplicate(&self) -> Option<Finding> {
+        let [(_, first), others @ ..] = self.callers.as_slice() else { return None };
+        let (scope, _) = others.iter().find(|(_, program)| self.target.repeats_hooks() || program != first)?;
+        let what = "our hooks are installed in two places, so each runs twice";
+        Some(Finding::problem("duplicate", what, format!("run {}", self.target.command("uninstall", *scope))))
+    }
+
+    fn file_findings(&self) -> Vec<Finding> {
+        let bundles = |scope: Scope| {
+            let caller = self.callers.iter().find(|(hooked, _)| *hooked == scope);
+            self.target.bundles(scope, caller.map_or(PROGRAM, |(_, program)| program))
+        };
+        let by_scope: Vec<_> = self.target.scopes().into_iter().map(|scope| (scope, bundles(scope))).collect();
+        let mut findings = Vec::new();
+        for (scope, bundles) in &by_scope {
+            findings.extend(bundles.iter().filter_map(|bundle| fault_of(bundle, &self.reinstall(*scope))));
+        }
+        for (index, bundle) in bundles(self.scopes.first().copied().unwrap_or(Scope::User)).iter().enumerate() {
+            if !bundle.is_vacancy() && by_scope.iter().all(|(_, bundles)| bundles[index].state() == State::Absent) {
+                findings.push(missing(bundle, &self.complete()));
+            }
+        }
+        if self.target.host.layout().reads_shared_skills {
+            let mut roots: Vec<_> = env::home().into_iter().chain([self.target.root.clone()]).collect();
+            roots.dedup();
+            findings.extend(roots.iter().filter_map(|root| shared_rival(root)));
+        }
+        findings
+    }
+}
+
+fn shared_rival(root: &Path) -> Option<Finding> {
+    let skill = Bundle::skill(&root.join(".agents/skills"));
+    let what = format!("another skill named `goal` is at {}, and the agent may follow it", skill.root.display());
+    (skill.state() == State::Foreign)
+        .then(|| Finding::warning("foreign", what, "move it away, unless another tool needs it"))
+}
+
+fn listed<'a>(events: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut events: Vec<_> = events.collect();
+    events.dedup();
+    (!events.is_empty()).then(|| events.join(", "))
+}

@@ -1,0 +1,212 @@
+//! Adds our entries to the text of a settings file, or takes them out, and keeps the rest as it is written.
+
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use serde_json::{Value, json};
+
+use super::program;
+use crate::host::setup::{Dialect, Hook, Settings};
+
+pub const STATUS_LINE: &str = "statusLine";
+const STATUS_REFRESH_SECONDS: u64 = 5;
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+pub struct Document {
+    has_byte_order_mark: bool,
+    root: CstRootNode,
+}
+
+/// A hook of ours in a file.
+pub struct Entry {
+    pub event: String,
+    pub program: String,
+    handler: Value,
+    /// Its group has no matcher.
+    is_unfiltered: bool,
+    node: CstObject,
+    group: CstObject,
+}
+
+impl Entry {
+    pub fn is(&self, hook: &Hook) -> bool {
+        self.stands_for(hook) && self.handler == hook.handler
+    }
+
+    fn stands_for(&self, hook: &Hook) -> bool {
+        self.event == hook.event && self.is_unfiltered
+    }
+
+    /// With `holds_place`, an emptied group stays where others follow it, so that they keep their positions.
+    fn remove(self, holds_place: bool) {
+        self.node.remove();
+        let is_needed = holds_place && self.group.next_siblings().any(|sibling| sibling.as_object().is_some());
+        if !is_needed && self.group.array_value("hooks").is_some_and(|hooks| hooks.elements().is_empty()) {
+            self.group.remove();
+        }
+    }
+}
+
+/// The program of a status line of ours.
+pub fn status_line_program(status_line: &Value) -> Option<String> {
+    program::called_by(status_line["command"].as_str()?, "statusline")
+}
+
+pub fn has_rule(settings: &Value, list: &str, rule: &str) -> bool {
+    settings["permissions"][list].as_array().is_some_and(|rules| rules.iter().any(|known| known == rule))
+}
+
+impl Document {
+    pub fn parse(text: &str, dialect: Dialect) -> Result<Self, String> {
+        let body = text.strip_prefix(BYTE_ORDER_MARK);
+        if body.is_some() && !dialect.byte_order_mark {
+            return Err("it starts with a byte order mark".into());
+        }
+        let root = CstRootNode::parse(body.unwrap_or(text), &dialect.options()).map_err(|error| error.to_string())?;
+        if root.value().is_some() && root.object_value().is_none() {
+            return Err("it must hold a JSON object".into());
+        }
+        Ok(Self { has_byte_order_mark: body.is_some(), root })
+    }
+
+    pub fn text(&self) -> String {
+        self.has_byte_order_mark.then_some(BYTE_ORDER_MARK).into_iter().chain(self.root.to_string().chars()).collect()
+    }
+
+    pub fn value(&self) -> Value {
+        self.root.to_serde_value().unwrap_or_default()
+    }
+
+    fn section(&self, name: &str) -> Option<CstObject> {
+        self.root.object_value()?.object_value(name)
+    }
+
+    pub fn entries(&self) -> Vec<Entry> {
+        let objects = |list: Option<CstArray>| {
+            list.iter().flat_map(CstArray::elements).filter_map(|node| node.as_object()).collect::<Vec<_>>()
+        };
+        let mut entries = Vec::new();
+        for event in self.section("hooks").iter().flat_map(CstObject::properties) {
+            for group in objects(event.array_value()) {
+                let matcher = group.get("matcher").and_then(|matcher| matcher.to_serde_value());
+                let is_unfiltered = matcher.is_none_or(|matcher| matcher == "" || matcher == "*");
+                entries.extend(objects(group.array_value("hooks")).into_iter().filter_map(|node| {
+                    let handler = node.to_serde_value()?;
+                    let program = program::called_by(handler["command"].as_str()?, "hook")?;
+                    Some(Entry {
+                        event: event.decoded_name()?,
+                        program,
+                        handler,
+                        is_unfiltered,
+                        node,
+                        group: group.clone(),
+                    })
+                }));
+            }
+        }
+        entries
+    }
+
+    /// Leaves exactly these hooks of ours. An old one is mended where it stands, and a new one goes last.
+    pub fn set_hooks(&self, wanted: &[Hook], settings: &Settings) -> Result<(), String> {
+        let mut spare = self.entries();
+        let mut claim = |fits: &dyn Fn(&Entry) -> bool| spare.iter().position(fits).map(|index| spare.remove(index));
+        let unmet: Vec<_> = wanted.iter().filter(|hook| claim(&|entry| entry.is(hook)).is_none()).collect();
+        let unmet: Vec<_> = unmet.into_iter().map(|hook| (hook, claim(&|entry| entry.stands_for(hook)))).collect();
+        spare.into_iter().rev().for_each(|entry| entry.remove(settings.approval.is_some()));
+        for (hook, old) in unmet {
+            match old {
+                Some(old) => drop(old.node.replace_with(input(&hook.handler))),
+                None => drop(self.list("hooks", hook.event)?.append(input(&json!({ "hooks": [hook.handler] })))),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn add_rules(&self, settings: &Settings) -> Result<(), String> {
+        let present = self.value();
+        for (name, rule) in settings.rules.iter().filter(|(list, rule)| !has_rule(&present, list, rule)) {
+            let list = self.list("permissions", name)?;
+            if list.elements().is_empty() {
+                list.ensure_multiline();
+            }
+            list.append((*rule).into());
+        }
+        Ok(())
+    }
+
+    /// Takes out the rules of ours that `users`, the settings without us, lacks.
+    pub fn remove_rules(&self, settings: &Settings, users: &Value) {
+        for (list, rule) in settings.rules.iter().filter(|(list, rule)| !has_rule(users, list, rule)) {
+            let rules = self.section("permissions").and_then(|permissions| permissions.array_value(list));
+            let ours = rules.iter().flat_map(CstArray::elements).filter(|it| it.to_serde_value() == Some(json!(rule)));
+            ours.for_each(CstNode::remove);
+        }
+    }
+
+    /// Only the command of one that is there is mended: the rest is the user's to tune.
+    pub fn set_status_line(&self, program: &str) {
+        let command = format!("{} statusline", program::quoted(program));
+        match self.section(STATUS_LINE).and_then(|line| line.get("command")) {
+            Some(_) if status_line_program(&self.value()[STATUS_LINE]).as_deref() == Some(program) => {}
+            Some(old) => old.set_value(command.into()),
+            None => {
+                let line = json!({ "type": "command", "command": command, "refreshInterval": STATUS_REFRESH_SECONDS });
+                self.root.object_value_or_set().append(STATUS_LINE, input(&line));
+            }
+        }
+    }
+
+    pub fn remove_status_line(&self) {
+        let line = self.root.object_value().and_then(|root| root.get(STATUS_LINE));
+        if let Some(line) = line.filter(|_| status_line_program(&self.value()[STATUS_LINE]).is_some()) {
+            line.remove();
+        }
+    }
+
+    /// Drops the lists and sections that have become empty since `earlier`, unless `users` has them too.
+    pub fn drop_emptied(&self, earlier: &Value, users: &Value) {
+        let is_bare = |node: &CstNode| {
+            node.children_exclude_trivia_and_tokens().is_empty() && !node.children().iter().any(CstNode::is_comment)
+        };
+        let drop_from = |parent: &CstObject, name: &str, earlier: &Value, users: &Value| {
+            let Some(property) = parent.get(name) else { return };
+            let is_emptied = property.value().is_some_and(|value| is_bare(&value))
+                && property.to_serde_value().as_ref() != earlier.get(name);
+            if is_emptied && users.get(name).is_none() {
+                property.remove();
+            }
+        };
+        for name in ["hooks", "permissions"] {
+            let Some((root, section)) = self.root.object_value().zip(self.section(name)) else { continue };
+            for list in section.properties().iter().filter_map(|list| list.decoded_name()) {
+                drop_from(&section, &list, &earlier[name], &users[name]);
+            }
+            drop_from(&root, name, earlier, users);
+        }
+    }
+
+    fn list(&self, section: &str, name: &str) -> Result<CstArray, String> {
+        // Hosts read the last of two equal keys, and an edit would go to the first.
+        let only = |parent: &CstObject, name: &str| {
+            let count = parent.properties().iter().filter(|it| it.decoded_name().as_deref() == Some(name)).count();
+            if count > 1 { Err(format!("`{name}` appears twice")) } else { Ok(()) }
+        };
+        let root = self.root.object_value_or_set();
+        only(&root, section)?;
+        let parent = root.object_value_or_create(section).ok_or(format!("`{section}` must be an object"))?;
+        only(&parent, name)?;
+        parent.array_value_or_create(name).ok_or(format!("`{section}.{name}` must be a list"))
+    }
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => text.into(),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => {
+            CstInputValue::Object(fields.iter().map(|(key, it)| (key.clone(), input(it))).collect())
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! One host as seen from the folder that the command runs in.
+
+use std::path::{Path, PathBuf};
+
+use super::bundle::{self, Bundle};
+use super::edit::{Document, Entry};
+use super::settings::SettingsFile;
+use super::{Error, Outcome, Request, SetupError, program};
+use crate::host::setup::{Dialect, Hook, Layer, PROGRAM, Scope, Settings};
+use crate::host::{self, Host};
+use crate::store::folder;
+use crate::sys::env;
+use crate::sys::git::Checkout;
+
+pub struct Target {
+    pub host: &'static dyn Host,
+    pub folder: PathBuf,
+    pub root: PathBuf,
+    pub is_in_git: bool,
+    pub main_root: PathBuf,
+    user_folder: PathBuf,
+}
+
+/// A host is found by its program or by its folder.
+pub fn is_found(host: &dyn Host) -> bool {
+    env::on_path(host.traits().name).is_some() || host.user_folder().is_some_and(|folder| folder.is_dir())
+}
+
+fn is_same(one: &Path, other: &Path) -> bool {
+    one == other || one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
+impl Target {
+    /// The hosts that the request names, or else those that `by_default` accepts.
+    pub fn all(request: &Request, by_default: fn(&dyn Host) -> bool) -> Result<Vec<Self>, Error> {
+        if request.is_for_skill_alone() {
+            return Ok(Vec::new());
+        }
+        let checkout = Checkout::containing(&request.folder)?;
+        let outside_git = || folder::nearest_root(&request.folder).unwrap_or(&request.folder).to_owned();
+        let root = checkout.as_ref().map_or_else(outside_git, |checkout| checkout.root.clone());
+        let is_in_git = checkout.is_some();
+        let main_root = checkout.and_then(|checkout| checkout.worktrees().into_iter().next()).unwrap_or(root.clone());
+        let is_wanted = |host: &&dyn Host| match request.hosts.as_slice() {
+            [] => by_default(*host),
+            named => named.iter().any(|it| it.traits().name == host.traits().name),
+        };
+        let target = |host: &'static dyn Host| {
+            let user_folder = request.folder.join(host.user_folder().ok_or(SetupError::NoHome)?);
+            Ok(Self {
+                host,
+                folder: request.folder.clone(),
+                root: root.clone(),
+                is_in_git,
+                main_root: main_root.clone(),
+                user_folder,
+            })
+        };
+        host::names().into_iter().filter_map(host::named).filter(is_wanted).map(target).collect()
+    }
+
+    pub fn outcome(&self, scope: Scope) -> Outcome {
+        let traits = self.host.traits();
+        let (host, command) = (Some(traits.name), Some(traits.command));
+        Outcome { host, title: traits.title, scope: Some(scope), command, ..Outcome::default() }
+    }
+
+    pub fn settings(&self) -> Option<&'static Settings> {
+        self.host.layout().settings.as_ref()
+    }
+
+    /// Our own command line for this host and scope, in backticks.
+    pub fn command(&self, verb: &str, scope: Scope) -> String {
+        let flag = if scope == Scope::Project { " --project" } else { "" };
+        format!("`{PROGRAM} {verb} --host {}{flag}`", self.host.traits().name)
+    }
+
+    fn folder_of(&self, scope: Scope) -> PathBuf {
+        match scope {
+            Scope::Project => self.root.join(self.host.layout().project_folder),
+            Scope::User | Scope::Policy => self.user_folder.clone(),
+        }
+    }
+
+    /// In the home folder, the project's scope is the user's.
+    pub fn scopes(&self) -> Vec<Scope> {
+        let is_one = is_same(&self.folder_of(Scope::Project), &self.user_folder);
+        if is_one { vec![Scope::User] } else { vec![Scope::User, Scope::Project] }
+    }
+
+    pub fn skill(&self, scope: Scope) -> Bundle {
+        Bundle::skill(&self.folder_of(scope).join("skills"))
+    }
+
+    pub fn files(&self, scope: Scope, program: &str) -> Vec<Bundle> {
+        self.host.files(program).into_iter().map(|file| Bundle::file(&self.folder_of(scope), file)).collect()
+    }
+
+    pub fn bundles(&self, scope: Scope, program: &str) -> Vec<Bundle> {
+        let rivals = self.host.layout().rivals.iter().map(|path| Bundle::vacancy(self.folder_of(scope).join(path)));
+        rivals.chain([self.skill(scope)]).chain(self.files(scope, program)).collect()
+    }
+
+    pub fn hooks(&self, program: &str) -> Vec<Hook> {
+        let program = program::quoted(program);
+        self.host.hooks(&program, &format!("{program} hook {}", self.host.traits().name))
+    }
+
+    fn project_settings(&self, settings: &Settings, name: &str) -> PathBuf {
+        let root = if settings.in_main_checkout { &self.main_root } else { &self.root };
+        root.join(self.host.layout().project_folder).join(name)
+    }
+
+    /// The settings file that we write.
+    pub fn settings_path(&self, settings: &Settings, scope: Scope) -> PathBuf {
+        match scope {
+            Scope::Project => self.project_settings(settings, settings.project_file),
+            Scope::User | Scope::Policy => self.user_folder.join(settings.user_file),
+        }
+    }
+
+    /// A copy in each scope would run twice.
+    pub fn repeats_hooks(&self) -> bool {
+        self.settings().is_none_or(|settings| settings.repeats_hooks)
+    }
+
+    /// The scope of each file that calls our hook, with the program that it names.
+    pub fn callers(&self) -> Vec<(Scope, String)> {
+        let survey = self.survey();
+        let mut callers: Vec<_> =
+            survey.hooked().iter().map(|(it, ours)| (it.scope, ours[0].program.clone())).collect();
+        for scope in self.scopes() {
+            let contents = self.files(scope, PROGRAM).into_iter().filter_map(|file| bundle::read(&file.root));
+            callers.extend(contents.filter_map(|content| Some((scope, self.host.program_in(&content)?))));
+        }
+        callers
+    }
+
+    pub fn is_hooked_only_in(&self, scope: Scope) -> bool {
+        let callers = self.callers();
+        !callers.is_empty() && callers.iter().all(|(hooked, _)| *hooked == scope)
+    }
+
+    /// Every settings file that the host reads here.
+    pub fn survey(&self) -> Survey {
+        let mut survey = Survey::default();
+        let Some(settings) = self.settings() else { return survey };
+        let user = self.settings_path(settings, Scope::User);
+        let project = settings.project_files.iter().map(|name| self.project_settings(settings, name));
+        let project = project.filter(|path| !is_same(path, &user)).map(|path| (Scope::Project, path));
+        let policy = self.host.policy_files().into_iter().map(|path| (Scope::Policy, path));
+        for (scope, path) in [(Scope::User, user.clone())].into_iter().chain(project).chain(policy) {
+            let read = |dialect| SettingsFile::read(&path)?.parse(dialect);
+            survey.errors.extend(read(settings.dialect).err().map(|error| (scope, error)));
+            if let Ok(document) = read(Dialect::LENIENT) {
+                survey.layers.push(Layer { path, scope, value: document.value() });
+                survey.documents.push(document);
+            } else {
+                survey.has_gap |= scope != Scope::Policy;
+            }
+        }
+        survey
+    }
+}
+
+#[derive(Default)]
+pub struct Survey {
+    /// Weakest first.
+    pub layers: Vec<Layer>,
+    documents: Vec<Document>,
+    has_gap: bool,
+    /// Why the host cannot read a file, even one that we can.
+    pub errors: Vec<(Scope, SetupError)>,
+}
+
+impl Survey {
+    pub fn is_whole(&self) -> bool {
+        !self.has_gap
+    }
+
+    /// The files that hold hooks of ours.
+    pub fn hooked(&self) -> Vec<(&Layer, Vec<Entry>)> {
+        let all = self.layers.iter().zip(self.documents.iter().map(Document::entries));
+        all.filter(|(_, entries)| !entries.is_empty()).collect()
+    }
+}

@@ -1,0 +1,54 @@
+//! `uninstall`: takes out what bears our mark and puts back what was set aside.
+
+use super::bundle::{self, Bundle};
+use super::job::Job;
+use super::receipt::Receipt;
+use super::settings::SettingsFile;
+use super::target::Target;
+use super::{Error, Report, Request, SetupError};
+use crate::host::setup::{PROGRAM, Scope};
+
+/// By default it looks at every host, since a host's program may be gone while our files are not.
+pub fn uninstall(request: &Request) -> Result<Report, Error> {
+    let targets = Target::all(request, |_| true)?;
+    let mut report = Job::run(request.dry_run, |job| {
+        if let Some(folder) = &request.skill_dir {
+            Bundle::skill(folder).uninstall(job)?;
+            job.finish_target();
+        }
+        for target in &targets {
+            uninstall_from(target, request.scope, job)?;
+            job.finish_target();
+        }
+        Ok(())
+    })?;
+    report.targets.retain(|target| !target.changes.is_empty() || !target.notes.is_empty());
+    Ok(report)
+}
+
+fn uninstall_from(target: &Target, scope: Scope, job: &mut Job) -> Result<(), SetupError> {
+    job.outcome = target.outcome(scope);
+    if let Some(settings) = target.settings() {
+        let path = target.settings_path(settings, scope);
+        // A file that never held anything of ours may be as broken as it likes.
+        if Receipt::load(&path).is_some() || bundle::read(&path).is_some_and(|text| text.contains(PROGRAM)) {
+            SettingsFile::read(&path)?.uninstall(settings, job)?;
+        }
+        for (layer, _) in target.survey().hooked() {
+            if layer.path != target.settings_path(settings, layer.scope) {
+                job.note(format!(
+                    "{} also has hooks of ours, which `install` did not put there.",
+                    layer.path.display()
+                ));
+            }
+        }
+    }
+    target.bundles(scope, PROGRAM).iter().rev().try_for_each(|bundle| bundle.uninstall(job))?;
+    for other in target.scopes() {
+        if other != scope && target.skill(other).is_ours() {
+            let place = if other == Scope::User { "for your user" } else { "in this project" };
+            job.note(format!("It is still installed {place}: {} removes that.", target.command("uninstall", other)));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! `install`, `uninstall` and `doctor`.
+
+use clap::Args;
+use goal_state::app::Error;
+use goal_state::app::setup::{self, Request};
+use goal_state::host::{self, setup::Scope};
+use goal_state::sys::files::At;
+use goal_state::view;
+
+use super::args::host_names;
+use super::{Context, Exit};
+
+#[derive(Args)]
+pub struct SetupArgs {
+    /// Repeatable [default: the hosts found]
+    #[arg(long, value_name = "NAME", value_parser = host_names())]
+    host: Vec<String>,
+    /// For this repository, not for your user
+    #[arg(long)]
+    project: bool,
+    /// The skill in DIR/goal; alone, without any hooks
+    #[arg(long, value_name = "DIR")]
+    skill_dir: Option<std::path::PathBuf>,
+    /// List the changes and make none
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl SetupArgs {
+    fn request(&self, context: &Context) -> Result<Request, Error> {
+        let folder = context.folder.canonicalize().at("enter", &context.folder)?;
+        let skill_dir = self.skill_dir.as_ref().map(|dir| folder.join(dir).components().collect());
+        let hosts = self.host.iter().filter_map(|name| host::named(name)).collect();
+        let scope = if self.project { Scope::Project } else { Scope::User };
+        Ok(Request { folder, hosts, scope, skill_dir, dry_run: self.dry_run })
+    }
+}
+
+pub fn install(context: &Context, arguments: &SetupArgs) -> Result<Exit, Error> {
+    let report = setup::install(&arguments.request(context)?)?;
+    context.out.either(|| &report, || view::setup::installed(&report));
+    Ok(Exit::Done)
+}
+
+pub fn uninstall(context: &Context, arguments: &SetupArgs) -> Result<Exit, Error> {
+    let report = setup::uninstall(&arguments.request(context)?)?;
+    context.out.either(|| &report, || view::setup::uninstalled(&report));
+    Ok(Exit::Done)
+}
+
+pub fn doctor(context: &Context, arguments: &SetupArgs) -> Result<Exit, Error> {
+    let diagnosis = setup::doctor(&arguments.request(context)?)?;
+    context.out.either(|| &diagnosis, || view::setup::diagnosis(&diagnosis));
+    Ok(if diagnosis.ok { Exit::Done } else { Exit::Error })
+}
