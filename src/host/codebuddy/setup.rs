@@ -37,7 +37,12 @@ impl Setup for CodeBuddy {
 
     fn obstacles(&self, site: &Site) -> Vec<Finding> {
         let untrusted = || site.untrusted("start `codebuddy` here once and trust the folder");
-        site.hooks_switch("/disableAllHooks", true).into_iter().chain((!is_trusted(site)).then(untrusted)).collect()
+        // The host documents this switch, but version 2.192 runs hooks in spite of it.
+        let switch = site.setting("/disableAllHooks", true).map(|layer| {
+            let what = format!("`disableAllHooks` in {} may turn our hooks off", layer.path.display());
+            Finding::warning("disabled", what, "remove that setting if /goal gets no answer")
+        });
+        switch.into_iter().chain((!is_trusted(site)).then(untrusted)).collect()
     }
 }
 

@@ -56,7 +56,7 @@ impl Setup for Gemini {
             site.hooks_switch("/hooksConfig/enabled", false),
             listing_us.map(|layer| layer.turns_hooks_off("hooksConfig.disabled")),
             (!is_trusted(site))
-                .then(|| site.untrusted("start `gemini` here and trust the folder, or use /permissions")),
+                .then(|| site.untrusted("start `gemini` here and trust the folder, or type /permissions trust")),
         ];
         findings.into_iter().flatten().collect()
     }

@@ -129,7 +129,6 @@ fn another_version_on_the_path_is_reported() {
 fn each_hosts_off_switch_is_found() {
     let switches = [
         ("claude", ".claude/settings.json", r#"{"disableAllHooks":true}"#),
-        ("codebuddy", ".codebuddy/settings.local.json", r#"{"disableAllHooks":true}"#),
         ("codex", "~/.codex/config.toml", "[features]\nhooks = false"),
         ("gemini", ".gemini/settings.json", r#"{"hooksConfig":{"enabled":false}}"#),
         ("gemini", ".gemini/settings.json", r#"{"hooksConfig":{"disabled":["goal-state"]}}"#),
@@ -140,6 +139,13 @@ fn each_hosts_off_switch_is_found() {
         machine.write(path, content);
         assert_eq!(machine.problems(""), ["disabled"], "{host}");
     }
+}
+
+#[test]
+fn a_switch_that_codebuddy_ignores_is_only_a_note() {
+    let machine = Machine::healthy(&["codebuddy"], "");
+    machine.write(".codebuddy/settings.local.json", r#"{"disableAllHooks":true}"#);
+    assert!(machine.ok("doctor").contains("note: `disableAllHooks`"));
 }
 
 #[test]
