@@ -1,0 +1,76 @@
+use crate::fixtures::{self, OBJECTIVE, record, set_goal};
+use crate::measure::{Call, against_git, call, figure, millis, pair, ratio};
+use crate::support::{DONE, Sandbox};
+
+const WORKING: &str = "I moved three more call sites.\n\nGOAL working: 2 tests still fail\n";
+
+pub fn usual() {
+    let project = Sandbox::new();
+    fixtures::add_files(&project, 100);
+    everyday(&project, "10 turns, 100 files", 10, true);
+    set_goal(&project, 10);
+    for command in ["thread", "ls", "log", "continue", "check"] {
+        against_git(&format!("`{command}`"), None, &project, |_| call(&[command]));
+    }
+    let after = |before: &'static str, command: &'static str| {
+        against_git(&format!("`{command}`"), None, &project, |_| {
+            project.run(&[before]).succeeds();
+            call(&[command])
+        });
+    };
+    after("resume", "pause");
+    after("pause", "resume");
+    against_git("`edit`", None, &project, |run| call(&["edit", "--max-turns", &(1000 + run).to_string()]));
+    for (command, first) in [("clear", None), ("restore", Some("clear")), ("accept", None), ("wait", Some("accept"))] {
+        let project = project.with_env("XDG_STATE_HOME", project.top.join(command));
+        against_git(&format!("`{command}`"), None, &project, |_| {
+            project.sh("rm -rf .claude \"$XDG_STATE_HOME\"").succeeds();
+            project.set(&[OBJECTIVE]);
+            first.iter().for_each(|first| drop(project.run(&[first])));
+            call(&[command])
+        });
+    }
+    project.sh("rm -rf .claude").succeeds();
+    project.set(&[OBJECTIVE]).turn(DONE);
+    against_git("`show` with a receipt, 100 files", None, &project, |_| call(&["show"]));
+    figure("memory of `set`", call(&["set", OBJECTIVE]).peak_memory(&project), " MB", 5.0);
+    figure("memory of `record`", record(&project, 0, WORKING).peak_memory(&project), " MB", 5.0);
+    figure("memory of `show`", call(&["show"]).peak_memory(&project), " MB", 5.0);
+}
+
+pub fn large() {
+    everyday(&Sandbox::new(), "10,000 turns", 10_000, false);
+    fixtures::crowded().for_each(|(size, project)| everyday(&project, size, 10, true));
+}
+
+fn everyday(project: &Sandbox, size: &str, turns: usize, has_target: bool) {
+    let time = |command: &str, target: f64, next: &mut dyn FnMut(usize) -> Call| {
+        against_git(&format!("`{command}`, {size}"), has_target.then_some(target), project, next);
+    };
+    if has_target {
+        time("set", 2.5, &mut |_| {
+            drop(project.run(&["clear"]));
+            call(&["set", OBJECTIVE])
+        });
+    }
+    set_goal(project, turns);
+    time("show", 1.3, &mut |_| call(&["show"]));
+    time("statusline", 1.3, &mut |_| call(&["statusline"]));
+    time("record", 2.5, &mut |run| record(project, run, WORKING));
+}
+
+pub fn listing() {
+    let project = Sandbox::new();
+    fixtures::add_threads(&project, 1000, 100);
+    let files: Vec<_> = (0..1000).map(|index| format!(".claude/goal/thread-{index}.json")).collect();
+    let jq = ["jq", "-r", "[.status, .thread_id, (.history | length), .objective] | @tsv"];
+    let jq: Vec<_> = jq.into_iter().chain(files.iter().map(String::as_str)).collect();
+    for arguments in [&["ls"][..], &["ls", "--all", "--json"]] {
+        let (case, times) = (
+            format!("`{}`, 1,000 goals of 100 turns", arguments.join(" ")),
+            pair(&project, 11, &jq, |_| call(arguments)),
+        );
+        ratio(&case, "jq", Some(0.5), times);
+        figure(&case, millis(times.0), " ms", 60.0);
+    }
+}

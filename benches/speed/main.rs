@@ -1,0 +1,35 @@
+//! Times whole processes against `git branch --show-current`, run for run. `cargo bench -- WORD` picks groups by name.
+#![allow(clippy::disallowed_methods, reason = "the product's doors don't bind its benchmarks")]
+
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+mod commands;
+mod fixtures;
+mod gate;
+mod hooks;
+mod measure;
+mod resident;
+mod runner;
+
+fn main() {
+    let groups: [(&str, fn()); 8] = [
+        ("commands", commands::usual),
+        ("growth", commands::large),
+        ("listing", commands::listing),
+        ("hooks", hooks::every_host),
+        ("hook-growth", hooks::large),
+        ("gate", gate::large_repository),
+        ("runner", runner::own_cost),
+        ("resident", resident::servers),
+    ];
+    // `cargo test --all-targets` runs a benchmark too, without this flag.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return;
+    }
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    println!("| case | median | beside | figure | target |\n|---|---|---|---|---|");
+    for (_, group) in groups.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+        group();
+    }
+}
