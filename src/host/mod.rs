@@ -60,6 +60,9 @@ pub trait Host: setup::Setup + Sync {
 
     fn reply(&self, event: &Kind, reply: &Reply) -> Output;
 
+    /// Ends the turn by other means, in a host that has no reply for `Action::Halt`. It may block, so hold no lock.
+    fn before_halt(&self, _event: &Event) {}
+
     /// How many stops in a row with no tool call the host lets a hook block.
     fn continuation_cap(&self) -> Option<u32> {
         None
@@ -121,6 +124,12 @@ fn find_file(folder: &Path, depth: usize, ending: &str) -> Option<PathBuf> {
         0 => paths.find(|path| path.to_string_lossy().ends_with(ending)),
         _ => paths.find_map(|path| find_file(&path, depth - 1, ending)),
     }
+}
+
+fn transcripts_in(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = crate::sys::files::list(folder);
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+    paths
 }
 
 fn words(line: &str) -> Vec<String> {

@@ -27,6 +27,8 @@ pub enum Signal<'a> {
     /// More of the message that the worker is writing.
     Saying(&'a str),
     Interrupted,
+    /// The host has dropped or summarised earlier messages, and with them perhaps the whole brief.
+    Compacted,
     /// The user typed this and the host holds it back.
     Queued(&'a str),
     /// The host let go of this input, or of the oldest.

@@ -16,6 +16,8 @@ use super::{Host, JudgeCall, Traits, option, words};
 use crate::goal::fault::Fault;
 use crate::sys::env;
 
+const DENIAL: &str = "Error: Permission to use ";
+
 pub struct CodeBuddy;
 
 fn config_folder() -> Option<PathBuf> {
@@ -89,6 +91,10 @@ impl Host for CodeBuddy {
         }
     }
 
+    fn subagent_transcripts(&self, transcript: &Path) -> Vec<PathBuf> {
+        super::transcripts_in(&transcript.with_extension("").join("subagents"))
+    }
+
     fn find_transcript(&self, conversation: &str) -> Option<PathBuf> {
         super::find_file(&config_folder()?.join("projects"), 1, &format!("{conversation}.jsonl"))
     }
@@ -99,7 +105,14 @@ impl Host for CodeBuddy {
 
     fn read_stream_row(&self, row: &[u8], sink: Sink) {
         let Ok(row) = serde_json::from_slice::<StreamRow>(row) else { return };
-        row.read(Usage::cache_within, sink);
+        row.read(Usage::cache_within, &mut |signal| {
+            // The result's `permission_denials` stays empty.
+            let denied = matches!(&signal, Signal::Returned(result) if result.text().starts_with(DENIAL));
+            sink(signal);
+            if denied {
+                sink(Signal::Denied);
+            }
+        });
         if row.kind == "result" && row.is_error == Some(true) {
             let status =
                 shaped::<Value>(row.errors_info).and_then(|errors| errors[0]["status"].as_u64()?.try_into().ok());

@@ -1,5 +1,7 @@
 //! Codex CLI.
 
+mod halt;
+mod rollout;
 mod setup;
 
 use std::path::{Path, PathBuf};
@@ -7,9 +9,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::event::{Event, Kind, Output, Reply};
+use super::event::{Action, Event, Kind, Output, Reply};
 use super::json::{Text, shaped};
-use super::protocol::{self, HookInput, Usage};
+use super::protocol::{self, HookInput};
 use super::signal::{Call, Payload, Signal, Sink};
 use super::{Host, JudgeCall, Traits, option, words};
 use crate::goal::fault::Fault;
@@ -25,14 +27,20 @@ fn config_folder() -> Option<PathBuf> {
     super::config_folder("CODEX_HOME", ".codex")
 }
 
+/// The stream shows a command as `/bin/bash -lc '...'`. This gives it as the model wrote it, as a shell call's input.
+fn without_shell(line: &str) -> Option<String> {
+    let [_, flag, command] = &shlex::split(line)?[..] else { return None };
+    matches!(flag.as_str(), "-c" | "-lc").then(|| serde_json::json!({ "cmd": command }).to_string())
+}
+
 impl Host for Codex {
     fn traits(&self) -> &'static Traits {
         &Traits {
             name: "codex",
             title: "Codex",
             command: "$goal",
-            shell_marker: "CODEX_SESSION_ID",
-            session_variable: Some("CODEX_THREAD_ID"),
+            shell_marker: "CODEX_THREAD_ID",
+            session_variable: Some("CODEX_SESSION_ID"),
             can_wake: false,
             prompts_mid_turn: true,
             answering_ends_turn: true,
@@ -48,46 +56,28 @@ impl Host for Codex {
             "Interrupt" => Some(Kind::Interrupted),
             name => input.kind(name),
         };
-        Ok(input.into_event(kind))
+        // A subagent's prompt is the worker's words, and must not pass for the user's command.
+        Ok(input.into_event(kind).filter(|event| !(event.in_subagent && matches!(event.kind, Kind::Prompt(_)))))
     }
 
     fn reply(&self, event: &Kind, reply: &Reply) -> Output {
-        protocol::output(protocol::common_reply(event, &reply.action), reply)
+        let mut reply = reply.clone();
+        if let (Action::Halt(_), Some(notice)) = (&reply.action, &mut reply.notice) {
+            *notice = format!("{notice}\n{}", halt::ADVICE);
+        }
+        protocol::output(protocol::common_reply(event, &reply.action), &reply)
+    }
+
+    fn before_halt(&self, event: &Event) {
+        event.transcript.as_deref().into_iter().for_each(halt::restrain);
     }
 
     fn read_transcript_row(&self, row: &[u8], sink: Sink) {
-        #[derive(Deserialize)]
-        struct Row<'a> {
-            #[serde(rename = "type")]
-            kind: &'a str,
-            payload: Item<'a>,
-        }
-        #[derive(Deserialize)]
-        struct Item<'a> {
-            #[serde(rename = "type")]
-            kind: Option<&'a str>,
-            response_id: Option<&'a str>,
-            usage: Option<Usage>,
-            call_id: Option<&'a str>,
-            name: Option<&'a str>,
-            #[serde(alias = "arguments")]
-            input: Option<&'a RawValue>,
-            output: Option<&'a RawValue>,
-        }
-        let Ok(Row { kind, payload: item }) = serde_json::from_slice(row) else { return };
-        match (kind, item.kind, item.usage, item.output) {
-            ("token_usage_record", _, Some(usage), _) => {
-                sink(Signal::Spent { reply: item.response_id, tokens: usage.cache_within() })
-            }
-            ("response_item", Some("function_call" | "custom_tool_call"), ..) => {
-                let input: Text = shaped(item.input).unwrap_or_default();
-                sink(Signal::Called(Call { id: item.call_id, tool: item.name.unwrap_or_default(), input: &input }));
-            }
-            ("response_item", Some("function_call_output" | "custom_tool_call_output"), _, Some(output)) => {
-                sink(Signal::Returned(Payload(output)))
-            }
-            _ => {}
-        }
+        rollout::read_row(row, sink);
+    }
+
+    fn subagent_transcripts(&self, transcript: &Path) -> Vec<PathBuf> {
+        rollout::of_subagents(transcript)
     }
 
     fn find_transcript(&self, conversation: &str) -> Option<PathBuf> {
@@ -115,6 +105,7 @@ impl Host for Codex {
             id: Option<&'a str>,
             #[serde(alias = "message")]
             text: Option<Text>,
+            command: Option<Text>,
             aggregated_output: Option<&'a RawValue>,
             status: Option<&'a str>,
         }
@@ -131,11 +122,9 @@ impl Host for Codex {
             (_, Some(Item { kind: Some("agent_message" | "reasoning" | "error" | "todo_list") | None, .. }) | None) => {
             }
             (stage, Some(item)) => {
-                sink(Signal::Called(Call {
-                    id: item.id,
-                    tool: item.kind.unwrap_or_default(),
-                    input: row.item.map_or("", RawValue::get),
-                }));
+                let shell = item.command.as_deref().and_then(without_shell);
+                let input = shell.as_deref().or(row.item.map(RawValue::get)).unwrap_or_default();
+                sink(Signal::Called(Call { id: item.id, tool: item.kind.unwrap_or_default(), input }));
                 if let ("item.completed", Some(output)) = (stage, item.aggregated_output) {
                     sink(Signal::Returned(Payload(output)));
                 }

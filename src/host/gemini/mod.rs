@@ -5,6 +5,7 @@ mod setup;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -74,7 +75,8 @@ impl Host for Gemini {
 
     fn reply(&self, event: &Kind, reply: &Reply) -> Output {
         let body = match (&reply.action, event) {
-            (Action::Inform(text), Kind::Prompt(_)) => protocol::context("BeforeAgent", text),
+            // It escapes our tags' angle brackets but no `&`, which would make escaped data look like those tags.
+            (Action::Inform(text), Kind::Prompt(_)) => protocol::context("BeforeAgent", &text.replace('&', "&amp;")),
             (Action::Deny(why) | Action::Halt(why), _) => json!({ "decision": "deny", "reason": why }),
             (action, _) => protocol::common_reply(event, action),
         };
@@ -85,10 +87,17 @@ impl Host for Gemini {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Row<'a> {
-            id: &'a str,
+            id: Option<&'a str>,
+            #[serde(rename = "$patch")]
+            patch: Option<Patch>,
             tokens: Option<Tokens>,
             #[serde(default)]
             tool_calls: Vec<ToolCall<'a>>,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Patch {
+            remove_ids: Option<IgnoredAny>,
         }
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
@@ -99,9 +108,12 @@ impl Host for Gemini {
             result_display: Option<&'a RawValue>,
         }
         let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
+        if row.patch.is_some_and(|patch| patch.remove_ids.is_some()) {
+            sink(Signal::Compacted);
+        }
         if let Some(Tokens { input, output, cached, thoughts }) = row.tokens {
             sink(Signal::Spent {
-                reply: Some(row.id),
+                reply: row.id,
                 tokens: input.saturating_sub(cached).saturating_add(output).saturating_add(thoughts),
             });
         }
@@ -109,6 +121,15 @@ impl Host for Gemini {
             sink(Signal::Called(Call { id: call.id, tool: call.name, input: call.args.map_or("", RawValue::get) }));
             call.result_display.inspect(|result| sink(Signal::Returned(Payload(result))));
         }
+    }
+
+    /// They lie in a folder named for the session, whose id starts as the transcript's name ends.
+    fn subagent_transcripts(&self, transcript: &Path) -> Vec<PathBuf> {
+        let short_id = transcript.file_stem().and_then(|name| name.to_str()?.rsplit('-').next());
+        let Some((chats, short_id)) = transcript.parent().zip(short_id) else { return Vec::new() };
+        let is_ours =
+            |folder: &PathBuf| folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(short_id));
+        files::list(chats).into_iter().filter(is_ours).flat_map(|folder| super::transcripts_in(&folder)).collect()
     }
 
     fn find_transcript(&self, conversation: &str) -> Option<PathBuf> {

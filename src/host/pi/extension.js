@@ -14,29 +14,38 @@ const EVENTS = [
 const DAY = 24 * 60 * 60 * 1000;
 
 /**
- * @typedef {{ type: string, context?: unknown, entries?: object[], message?: { role: string } }} PiEvent
+ * @typedef {{ type: string, entries?: object[], message?: { role: string } }} PiEvent
  * @typedef {object} Context
  * @property {string} cwd
  * @property {boolean} hasUI
+ * @property {{ provider: string, id: string } | undefined} model
  * @property {AbortSignal | undefined} signal
  * @property {() => void} abort
+ * @property {() => boolean} isIdle
  * @property {{ notify(text: string, level: string): void }} ui
  * @property {{ getSessionId(): string, getSessionFile(): string | undefined }} sessionManager
  * @typedef {object} Pi
  * @property {(name: string, handler: (event: PiEvent, ctx: Context) => unknown) => void} on
  * @property {(message: object, options: object) => void} sendMessage
- * @typedef {{ result?: { entries?: object[] }, send?: object, abort?: boolean, systemMessage?: string }} Reply
+ * @typedef {object} Reply
+ * @property {{ entries?: object[] }} [result] What the handler returns.
+ * @property {[message: object, options: object]} [send]
+ * @property {boolean} [abort]
+ * @property {string} [systemMessage]
+ * @property {Reply} [whenIdle] Overrides the other fields while no turn runs.
  */
 
 /**
  * A binary that is missing or fails gives the empty reply, and Pi goes on as if we were not here.
+ * @param {string[]} flags
  * @param {object} payload
  * @param {AbortSignal | undefined} signal
  * @returns {Promise<Reply>}
  */
-function ask(payload, signal) {
+function ask(flags, payload, signal) {
   return new Promise((resolve) => {
-    const child = execFile(PROGRAM, ["hook", "pi"], { timeout: DAY, maxBuffer: 64 << 20, signal }, (error, stdout) => {
+    const options = { timeout: flags.length ? 0 : DAY, maxBuffer: 64 << 20, signal };
+    const child = execFile(PROGRAM, ["hook", "pi", ...flags], options, (error, stdout) => {
       try {
         resolve(error ? {} : JSON.parse(stdout));
       } catch {
@@ -51,6 +60,8 @@ function ask(payload, signal) {
 export default function (pi) {
   /** @type {object | undefined} */
   let lastReply;
+  const session = new AbortController();
+  pi.on("session_shutdown", () => session.abort());
   pi.on("message_end", ({ message }) => {
     if (message?.role === "assistant") lastReply = message;
   });
@@ -64,13 +75,21 @@ export default function (pi) {
         transcript_path: ctx.sessionManager.getSessionFile(),
         cwd: ctx.cwd,
         pid: process.pid,
+        headless: !ctx.hasUI,
+        model: ctx.model && `${ctx.model.provider}/${ctx.model.id}`,
         last_reply: settling ? lastReply : undefined,
       };
-      const { result, send, abort, systemMessage } = await ask(payload, settling ? ctx.signal : undefined);
+      // The waker sleeps through a wait, if this stop begins one.
+      const waking = settling && ask(["--wake"], payload, session.signal);
+      const woken = waking && waking.then(({ send }) => send && pi.sendMessage(...send));
+      const reply = await ask([], payload, settling ? ctx.signal : undefined);
+      const { result, send, abort, systemMessage } = { ...reply, ...(ctx.isIdle() && reply.whenIdle) };
       if (systemMessage && ctx.hasUI) ctx.ui.notify(systemMessage, "info");
       if (systemMessage && !ctx.hasUI) console.error(systemMessage);
-      if (send) pi.sendMessage(send, { deliverAs: "steer" });
+      if (send) pi.sendMessage(...send);
       if (abort) ctx.abort();
+      // Headless, Pi exits as soon as it settles.
+      if (!ctx.hasUI) await woken;
       return result?.entries ? { ...result, entries: [...(event.entries ?? []), ...result.entries] } : result;
     });
   }

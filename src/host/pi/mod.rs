@@ -13,6 +13,7 @@ use super::json::{Text, shaped, text_in};
 use super::signal::{Call, Payload, Signal, Sink};
 use super::{Host, JudgeCall, Traits, option, protocol, words};
 use crate::goal::fault::Fault;
+use crate::sys::env;
 
 pub struct Pi;
 
@@ -90,7 +91,7 @@ impl Host for Pi {
             command: "/goal",
             shell_marker: "PI_SESSION_FILE",
             session_variable: Some("PI_SESSION_ID"),
-            can_wake: false,
+            can_wake: true,
             prompts_mid_turn: true,
             answering_ends_turn: false,
             repeats_replies: false,
@@ -115,6 +116,9 @@ impl Host for Pi {
             transcript_path: Option<PathBuf>,
             cwd: Option<PathBuf>,
             pid: Option<u32>,
+            model: Option<String>,
+            #[serde(default)]
+            headless: bool,
             last_reply: Option<Message<'a>>,
         }
         let input: Input = serde_json::from_str(payload)?;
@@ -131,29 +135,22 @@ impl Host for Pi {
             ("agent_settled", ..) if input.aborted == Some(true) => Kind::Interrupted,
             _ => return Ok(None),
         };
-        let Input { session_id: session, cwd, transcript_path: transcript, pid, .. } = input;
-        Ok(Some(Event {
-            kind,
-            session,
-            cwd,
-            transcript,
-            pid,
-            model: None,
-            headless: false,
-            plan_mode: false,
-            in_subagent: false,
-        }))
+        let Input { session_id: session, cwd, transcript_path: transcript, pid, model, headless, .. } = input;
+        Ok(Some(Event { kind, session, cwd, transcript, pid, model, headless, plan_mode: false, in_subagent: false }))
     }
 
     fn reply(&self, event: &Kind, reply: &Reply) -> Output {
         let entry =
             |text: &str| json!({ "type": "custom_message", "customType": "goal", "content": text, "display": false });
         let mut body = match (&reply.action, event) {
-            (Action::Pass | Action::Wake(_), _) => json!({}),
-            (Action::Inform(text), Kind::Prompt(prompt)) => {
-                json!({ "result": { "action": "transform", "text": format!("{prompt}\n\n{text}") } })
-            }
-            (Action::Inform(text), _) => json!({ "send": entry(text) }),
+            (Action::Pass, _) => json!({}),
+            (Action::Wake(text), _) => json!({ "send": [entry(text), { "triggerTurn": true }] }),
+            // In mid-turn Pi delivers one message at a time, so only there does the brief join the user's own text.
+            (Action::Inform(text), Kind::Prompt(prompt)) => json!({
+                "result": { "action": "transform", "text": format!("{prompt}\n\n{text}") },
+                "whenIdle": { "result": { "action": "continue" }, "send": [entry(text), { "deliverAs": "nextTurn" }] },
+            }),
+            (Action::Inform(text), _) => json!({ "send": [entry(text), { "deliverAs": "steer" }] }),
             (Action::Answer(text), _) => json!({ "result": { "action": "handled" }, "systemMessage": text }),
             (Action::Continue(text), _) => json!({ "result": { "continue": true, "entries": [entry(text)] } }),
             (Action::Deny(why) | Action::Halt(why), _) => json!({ "result": { "block": true, "reason": why } }),
@@ -167,12 +164,19 @@ impl Host for Pi {
     fn read_transcript_row(&self, row: &[u8], sink: Sink) {
         let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
         row.message.inspect(|message| message.read(sink));
+        if row.kind == "compaction" {
+            sink(Signal::Compacted);
+        }
         // A compaction has a cost of its own.
         row.usage.inspect(|usage| sink(usage.signal()));
     }
 
     fn find_transcript(&self, conversation: &str) -> Option<PathBuf> {
-        super::find_file(&config_folder()?.join("sessions"), 1, &format!("_{conversation}.jsonl"))
+        let ending = format!("_{conversation}.jsonl");
+        match env::var("PI_CODING_AGENT_SESSION_DIR") {
+            Some(folder) => super::find_file(folder.as_ref(), 0, &ending),
+            None => super::find_file(&config_folder()?.join("sessions"), 1, &ending),
+        }
     }
 
     fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String> {
@@ -198,8 +202,8 @@ impl Host for Pi {
         }
     }
 
-    fn judge_call(&self, model: Option<&str>, _: Option<&str>, _: &Path) -> Result<JudgeCall, String> {
+    fn judge_call(&self, model: Option<&str>, worker_model: Option<&str>, _: &Path) -> Result<JudgeCall, String> {
         let isolated = words("-p --no-tools --no-extensions --no-skills --no-context-files --no-approve --no-session");
-        Ok(JudgeCall { arguments: [isolated, option("--model", model)].concat(), in_scratch: true })
+        Ok(JudgeCall { arguments: [isolated, option("--model", model.or(worker_model))].concat(), in_scratch: true })
     }
 }

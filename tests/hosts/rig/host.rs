@@ -56,6 +56,15 @@ impl Host {
         }
     }
 
+    /// Goes last among the arguments of a headless run.
+    pub fn resume_args(self, conversation: &str) -> [&str; 2] {
+        match self {
+            Self::Claude | Self::CodeBuddy | Self::Gemini => ["--resume", conversation],
+            Self::Codex => ["resume", conversation],
+            Self::Pi => ["--session-id", conversation],
+        }
+    }
+
     pub fn interactive_argv(self, args: &[&str]) -> Vec<String> {
         match self {
             Self::Codex => self.argv(&[&["--no-alt-screen"], args]),

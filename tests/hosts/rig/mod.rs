@@ -22,7 +22,7 @@ use tempfile::TempDir;
 
 pub use host::Host;
 pub use model::Model;
-pub use process::{Finished, Program};
+pub use process::{Finished, Process, Program};
 pub use request::Request;
 pub use terminal::Terminal;
 

@@ -1,0 +1,202 @@
+//! Each scenario in each host, by hooks and by the runner. A gap that a host forces is named in docs/hosts.md.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::json;
+
+use super::trial::{Driver, Hold, THOUSAND, Trial, claim_done, command, goal, install};
+use crate::rig::step::{fail, say, shell};
+use crate::rig::{Host, Rig, for_each_host};
+
+/// Turns each `fn scenario(trial: &Trial)` into `scenario::hooks::claude`, `scenario::runner::claude` and so on.
+macro_rules! by_both_drivers {
+    ($($scenario:ident),+ $(,)?) => {
+        $(mod $scenario {
+            use super::{Driver, Host, Trial, for_each_host};
+
+            for_each_host!(hooks, runner);
+
+            fn hooks(host: Host) {
+                super::$scenario(&Trial::new(host, Driver::Hooks));
+            }
+
+            fn runner(host: Host) {
+                super::$scenario(&Trial::new(host, Driver::Runner));
+            }
+        })+
+    };
+}
+
+by_both_drivers!(
+    a_false_claim_is_sent_back_and_a_true_one_verified_beside_another_conversation,
+    a_turn_limit_a_blocker_and_a_topic_change_each_stop_the_work,
+    a_token_limit_holds_in_mid_turn_against_a_worker_that_ignores_it,
+    a_pause_from_outside_holds_from_the_next_tool_call,
+    a_401_stops_the_goal_with_no_retry,
+    a_missing_binary_breaks_nothing,
+);
+for_each_host!(after_uninstall_the_host_is_as_it_was);
+
+fn a_false_claim_is_sent_back_and_a_true_one_verified_beside_another_conversation(trial: &Trial) {
+    let (rig, model) = (&trial.rig, &trial.rig.model);
+    let (hold, held) = Hold::before(shell("touch made; echo made-$((6 * 7))"));
+    let steps = [claim_done(), held, say("Paris."), claim_done()];
+    model.worker.script(steps.map(|step| step.usage(THOUSAND)));
+    let work = trial.start("make the file", &["--check", "test -f made || { echo it is missing; exit 1; }"]);
+
+    hold.wait();
+    let before = trial.goal();
+    trial.prompt("What is the capital of France?", None).run().succeeds().prints("Paris.");
+    assert_eq!(trial.goal()["history"], before["history"]);
+    drop(hold);
+    let ended = work.wait().succeeds();
+
+    let (goal, requests) = (trial.goal(), model.worker.requests());
+    assert_eq!(json!([goal["verified"], goal["turns"], goal["usage"]["tokens"]]), json!([true, 2, 3000]), "{ended}");
+    assert!(goal["history"][1]["actions"][0].as_str().unwrap().starts_with("touch made"), "{goal:#}");
+    assert_eq!(requests.len(), 4);
+    assert!(requests[0].contains("\nmake the file\n"), "{}", requests[0].news());
+    assert!(requests[1].news().contains("\nit is missing\n"), "{}", requests[1].news());
+    assert!(!requests[2].contains("make the file"), "{}", requests[2].news());
+    // A hook that ran in the judge's host would have put a brief or a second request here.
+    let [judged] = &model.judge.requests()[..] else { panic!("the judge was not asked exactly once") };
+    assert!(judged.contains("made-42") && !judged.contains("[goal-state] Turn"), "{}", judged.text);
+    assert!(!["Bash", "bash", "exec_command", "run_shell_command"].iter().any(|shell| judged.offers(shell)));
+    assert_eq!(rig.sh("git status --porcelain").stdout, "?? made\n");
+}
+
+fn a_turn_limit_a_blocker_and_a_topic_change_each_stop_the_work(trial: &Trial) {
+    let worker = &trial.rig.model.worker;
+    worker.script([shell("touch one"), say("GOAL working: one"), shell("touch two"), say("GOAL working: two")]);
+    let ended = trial.start("make the files", &["--max-turns", "2"]).wait();
+    trial.assert_stopped(ended, "limit", 2);
+    assert_eq!(worker.request_count(), 4);
+
+    trial.rig.goal_state(&["edit", "--max-turns", "9"]).succeeds();
+    worker.script([say("GOAL blocked: which colour?")]);
+    let goal = trial.assert_stopped(trial.resume(), "blocked", 3);
+    assert_eq!(goal["blockers"], json!(["which colour?"]));
+    assert!(worker.requests()[4].contains("GOAL working: one"), "the conversation was not resumed");
+
+    worker.script([shell("touch teal"), say("GOAL blocked: which size?")]);
+    let goal = trial.assert_stopped(trial.tell("Use teal."), "blocked", 4);
+    assert_eq!(goal["blockers"], json!(["which size?"]));
+    assert!(worker.requests()[5].news().contains("Use teal."));
+
+    worker.script([say("Paris.\nGOAL off-topic")]);
+    let goal = trial.assert_stopped(trial.tell("What is the capital of France?"), "topic_change", 5);
+    assert_eq!((worker.request_count(), goal["usage"]["tokens"].as_u64()), (8, Some(8 * 110)));
+}
+
+/// Each call differs, since some hosts end a loop of like ones by themselves.
+fn call_tools_for_ever(trial: &Trial, command: &'static str) {
+    let calls = AtomicUsize::new(0);
+    let call = move || shell(format!("echo {} >> ran; {command}", calls.fetch_add(1, Ordering::Relaxed)));
+    trial.rig.model.worker.otherwise(move |_| call().usage(THOUSAND));
+}
+
+fn a_token_limit_holds_in_mid_turn_against_a_worker_that_ignores_it(trial: &Trial) {
+    // The runner watches from outside, so the calls take long enough for it to see each.
+    call_tools_for_ever(trial, if trial.driver == Driver::Runner { "sleep 1" } else { "true" });
+
+    let ended = trial.start("work on", &["--max-tokens", "2500"]).wait();
+
+    let (goal, replies) = (trial.goal(), trial.rig.model.worker.request_count() as u64);
+    assert_eq!(goal["pause"]["reason"], "limit", "{goal:#}\n{ended}");
+    let ran = trial.rig.read("ran").lines().count();
+    assert!((2..=3).contains(&ran) && replies <= 7, "{ran} calls ran in {replies} replies: {ended}");
+    let tokens = goal["usage"]["tokens"].as_u64().unwrap();
+    assert!([replies - 1, replies].map(|count| count * 1000).contains(&tokens), "{tokens} for {replies} replies");
+}
+
+fn a_pause_from_outside_holds_from_the_next_tool_call(trial: &Trial) {
+    let (rig, worker) = (&trial.rig, &trial.rig.model.worker);
+    let (hold, held) = Hold::before(shell("touch ran"));
+    worker.script([shell("touch before"), held]);
+    call_tools_for_ever(trial, "true");
+    let work = trial.start("work on", &[]);
+
+    hold.wait();
+    rig.goal_state(&["pause"]).succeeds();
+    // The runner ends the agent at once. Hooks get their say at its next tool call.
+    let hold = Some(hold).filter(|_| trial.driver == Driver::Runner);
+    let ended = work.wait();
+    drop(hold);
+
+    assert_eq!(trial.goal()["pause"]["reason"], "user", "{ended}");
+    assert!(rig.repo.join("before").exists() && !rig.repo.join("ran").exists(), "{ended}");
+    assert!(worker.request_count() <= 5, "{} requests: {ended}", worker.request_count());
+}
+
+fn a_401_stops_the_goal_with_no_retry(trial: &Trial) {
+    trial.rig.model.worker.otherwise(|_| fail(401));
+
+    let ended = trial.start("work on", &[]).wait();
+
+    assert_eq!(trial.rig.model.worker.request_count(), 1, "{ended}");
+    if (trial.host, trial.driver) == (Host::Gemini, Driver::Hooks) {
+        // Headless, it tells neither a hook nor its transcript of the error.
+        trial.assert_stopped(ended, "stalled", 0);
+        return;
+    }
+    let goal = trial.assert_stopped(ended, "error", 0);
+    assert!(goal["why"].as_str().unwrap().contains("401"), "{goal:#}");
+}
+
+/// Hooks miss our binary, and the runner misses the host's.
+fn a_missing_binary_breaks_nothing(trial: &Trial) {
+    let (rig, worker) = (&trial.rig, &trial.rig.model.worker);
+    if trial.driver == Driver::Runner {
+        rig.remove_from_path(trial.host.name());
+        trial.start("work on", &[]).wait().exits(1).prints(&format!("cannot find the agent `{}`", trial.host.name()));
+        rig.goal_state(&["show"]).exits(3);
+        return;
+    }
+    let (hold, held) = Hold::before(shell("touch made"));
+    worker.script([held, say("GOAL working: more to do")]);
+    let work = trial.start("work on", &[]);
+
+    hold.wait();
+    rig.remove_from_path("goal-state");
+    drop(hold);
+
+    work.wait().succeeds().prints("more to do");
+    assert!(rig.repo.join("made").exists());
+    trial.prompt("Hello", None).run().succeeds();
+    assert_eq!(worker.request_count(), 3);
+}
+
+fn after_uninstall_the_host_is_as_it_was(host: Host) {
+    let trial = Trial::new(host, Driver::Hooks);
+    let rig = &trial.rig;
+
+    rig.goal_state(&["uninstall", "--host", host.name()]).succeeds();
+    rig.remove_from_path("goal-state");
+    rig.add_script("goal-state", "touch called");
+    rig.model.worker.script([shell("touch made"), say("Hello there.")]);
+    trial.prompt("$goal make the file", None).run().succeeds().prints("Hello there.");
+
+    assert_eq!(rig.sh("git status --porcelain --ignored").stdout, "?? made\n");
+    assert!(!rig.model.worker.requests()[0].contains("skills/goal"));
+}
+
+#[test]
+fn a_goal_passes_from_claude_code_through_codex_to_pi_with_one_history_and_one_total() {
+    let rig = Rig::new(&[Host::Claude, Host::Codex, Host::Pi]);
+    let legs = [
+        (Host::Claude, "--check 'test -f pi' make a file in each host", say("GOAL blocked: which host?")),
+        (Host::Codex, "resume", say("GOAL blocked: out of quota")),
+        (Host::Pi, "resume", claim_done()),
+    ];
+    for (host, words, report) in legs {
+        install(&rig, host);
+        rig.model.worker.script([shell(format!("touch {}", host.name())), report].map(|step| step.usage(THOUSAND)));
+        rig.headless(host, &format!("{} {words}", command(host)), host.allow_everything()).succeeds();
+    }
+
+    let goal = goal(&rig);
+    let actions: Vec<_> = goal["history"].as_array().unwrap().iter().map(|turn| &turn["actions"]).collect();
+    assert_eq!(json!(actions), json!([["touch claude"], ["touch codex"], ["touch pi"]]));
+    assert_eq!(json!([goal["verified"], goal["usage"]["tokens"]]), json!([true, 6000]));
+    assert!(rig.model.worker.requests()[4].contains("out of quota"), "Pi was not told the history");
+}

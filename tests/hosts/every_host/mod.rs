@@ -1,0 +1,4 @@
+//! The same scenarios in all five hosts.
+
+mod drivers;
+mod trial;
