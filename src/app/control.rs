@@ -21,6 +21,7 @@ pub(super) fn change(
     let thread = place.existing_thread()?;
     let mut locked = thread.lock(PATIENCE)?;
     let mut stored = locked.load(false)?.ok_or_else(|| place.no_goal())?;
+    place.confirm(Some(&stored))?;
     verb.map_or(Ok(()), |verb| caller.refuse_worker(verb, &thread, Some(&stored)))?;
     let said = apply(&mut locked, &mut stored)?;
     Ok(Done { said, card: show::card(&thread, stored) })
@@ -143,7 +144,9 @@ pub fn clear(place: &Place, caller: &Caller) -> Result<String, Error> {
     let thread = place.existing_thread()?;
     let mut locked = thread.lock(PATIENCE)?;
     let loaded = locked.load(false);
-    caller.refuse_worker("clear", &thread, loaded.as_ref().ok().and_then(Option::as_ref))?;
+    let readable = loaded.as_ref().ok().and_then(Option::as_ref);
+    place.confirm(readable)?;
+    caller.refuse_worker("clear", &thread, readable)?;
     match loaded {
         Ok(Some(Stored { goal, .. })) => {
             locked.clear()?;

@@ -19,7 +19,11 @@ pub struct Place {
     /// `None` outside git, and where `--thread` sets branches aside.
     pub(super) branch: Option<String>,
     named: Option<ThreadId>,
+    pub(super) guard: Option<Guard>,
 }
+
+/// A condition on the goal (`None` if it cannot be read) that a control checks under the lock.
+pub(super) type Guard = Box<dyn Fn(Option<&Stored>) -> Result<(), Error> + Send>;
 
 impl Place {
     pub fn at(folder: &Path, named: Option<ThreadId>) -> Result<Self, Error> {
@@ -29,7 +33,11 @@ impl Place {
         let root = checkout
             .as_ref()
             .map_or_else(|| folder::nearest_root(&folder).unwrap_or(&folder).to_owned(), |git| git.root.clone());
-        Ok(Self { workspace: Workspace { root, checkout }, branch, named })
+        Ok(Self { workspace: Workspace { root, checkout }, branch, named, guard: None })
+    }
+
+    pub(super) fn confirm(&self, stored: Option<&Stored>) -> Result<(), Error> {
+        self.guard.as_ref().map_or(Ok(()), |guard| guard(stored))
     }
 
     pub fn root(&self) -> &Path {

@@ -1,7 +1,7 @@
 //! Holding a goal file that we didn't write against what the ledger last saved.
 
 use super::amendment::Amendment;
-use super::limits::Spent;
+use super::limits::{Budget, Spent};
 use super::pause::Reason;
 use super::terms::{Judge, Terms};
 use super::{Goal, Status};
@@ -52,11 +52,14 @@ fn differences(goal: &Goal, saved: &Goal, driven: bool) -> Unapproved {
     let completed = goal.is_complete() && !saved.is_complete();
     note(driven && (reopened || completed), &format!("status: {} → {}", saved.status.name(), goal.status.name()));
     if driven {
-        let budget = |goal: &Goal| goal.budget(goal.turns(), Spent::default());
-        note(
-            budget(goal) != budget(saved) && goal.terms.limits == saved.terms.limits,
-            "usage: the turns, time or tokens spent",
-        );
+        let gauges = |goal: &Goal| {
+            let Budget { turns, seconds, tokens } = goal.budget(goal.turns(), Spent::default());
+            [turns, seconds, tokens]
+        };
+        // The ledger can lag behind the file after a power cut, and spending more gains a worker nothing.
+        let roomier =
+            gauges(goal).iter().zip(gauges(saved)).any(|(now, was)| now.used < was.used || now.ceiling != was.ceiling);
+        note(roomier && goal.terms.limits == saved.terms.limits, "usage: the turns, time or tokens spent");
         note(goal.owner != saved.owner, "owner: who drives the goal");
     }
     if goal.queue != saved.queue {
