@@ -10,6 +10,7 @@ mod pi;
 mod protocol;
 pub mod setup;
 pub mod signal;
+mod transcript;
 
 use std::path::{Path, PathBuf};
 
@@ -67,6 +68,9 @@ pub trait Host: setup::Setup + Sync {
     fn continuation_cap(&self) -> Option<u32> {
         None
     }
+
+    /// Waits a moment for the reply that ended the turn, in a host whose stop event can outrun its transcript.
+    fn await_last_reply(&self, _transcript: &Path) {}
 
     fn read_transcript_row(&self, row: &[u8], sink: Sink);
 

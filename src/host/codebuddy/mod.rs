@@ -1,17 +1,16 @@
 //! CodeBuddy Code.
 
+mod rows;
 mod setup;
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::event::{Event, Kind, Output, Reply};
-use super::json::{Text, shaped};
-use super::protocol::{self, HookInput, Message, StreamRow, Usage};
-use super::signal::{Call, Payload, Signal, Sink};
+use super::json::shaped;
+use super::protocol::{self, HookInput, StreamRow, Usage};
+use super::signal::{Signal, Sink};
 use super::{Host, JudgeCall, Traits, option, words};
 use crate::goal::fault::Fault;
 use crate::sys::env;
@@ -22,6 +21,11 @@ pub struct CodeBuddy;
 
 fn config_folder() -> Option<PathBuf> {
     super::config_folder("CODEBUDDY_CONFIG_DIR", ".codebuddy")
+}
+
+fn is_beside_a_prompt(session_start: &str) -> bool {
+    let input: Value = serde_json::from_str(session_start).unwrap_or_default();
+    input["source"] == "resume" && input["generation_id"].is_string()
 }
 
 impl Host for CodeBuddy {
@@ -46,6 +50,8 @@ impl Host for CodeBuddy {
         let kind = match (input.hook_event_name.as_str(), input.stop_reason.as_deref()) {
             ("Stop", Some("failed")) => Some(Kind::Failed(Fault::from_api(None, input.message()))),
             ("Stop", Some("cancelled")) => Some(Kind::Interrupted),
+            // A headless resume fires this beside its first prompt, and it may arrive after that has begun a turn.
+            ("SessionStart", _) if is_beside_a_prompt(payload) => None,
             (name, _) => input.kind(name),
         };
         Ok(input.into_event(kind))
@@ -56,39 +62,11 @@ impl Host for CodeBuddy {
     }
 
     fn read_transcript_row(&self, row: &[u8], sink: Sink) {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Row<'a> {
-            #[serde(rename = "type")]
-            kind: &'a str,
-            call_id: Option<&'a str>,
-            name: Option<&'a str>,
-            arguments: Option<Text>,
-            output: Option<&'a RawValue>,
-            message: Option<Message<'a>>,
-            provider_data: Option<Provider<'a>>,
-        }
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Provider<'a> {
-            message_id: Option<&'a str>,
-        }
-        let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
-        if let Some(usage) = row.message.and_then(|message| message.usage) {
-            sink(Signal::Spent {
-                reply: row.provider_data.and_then(|provider| provider.message_id),
-                tokens: usage.cache_within(),
-            });
-        }
-        match (row.kind, row.name, row.output) {
-            ("function_call", Some(tool), _) => sink(Signal::Called(Call {
-                id: row.call_id,
-                tool,
-                input: row.arguments.as_deref().unwrap_or_default(),
-            })),
-            ("function_call_result", _, Some(output)) => sink(Signal::Returned(Payload(output))),
-            _ => {}
-        }
+        rows::read(row, sink);
+    }
+
+    fn await_last_reply(&self, transcript: &Path) {
+        rows::await_reply(transcript);
     }
 
     fn subagent_transcripts(&self, transcript: &Path) -> Vec<PathBuf> {

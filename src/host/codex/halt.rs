@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::rollout;
 use crate::goal::message::MARK;
 use crate::host::signal::Signal;
+use crate::host::transcript;
 
 /// Enough for a worker that listens to sum up, and for the user to have been told what to press.
 const REFUSALS: usize = 3;
@@ -25,7 +26,7 @@ pub fn restrain(rollout: &Path) {
 
 fn refusals_in_a_row(rollout: &Path) -> usize {
     let mut count = 0;
-    for row in rollout::ending(rollout, RECENT_BYTES).lines() {
+    for row in transcript::ending(rollout, RECENT_BYTES).lines() {
         rollout::read_row(row.as_bytes(), &mut |signal| {
             if let Signal::Returned(result) = signal {
                 count = if result.text().contains(MARK) { count + 1 } else { 0 };

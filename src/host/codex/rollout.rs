@@ -1,6 +1,5 @@
 //! Codex's transcripts, which it calls rollouts.
 
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -10,6 +9,7 @@ use crate::goal::fault::Fault;
 use crate::host::json::{Text, shaped};
 use crate::host::protocol::Usage;
 use crate::host::signal::{Call, Payload, Signal, Sink};
+use crate::host::transcript;
 use crate::sys::files;
 
 /// A rollout's name ends with its thread's id, and ids sort by time.
@@ -91,28 +91,12 @@ pub fn of_subagents(main: &Path) -> Vec<PathBuf> {
     let newest_first = |folder: PathBuf| files::list(&folder).into_iter().rev();
     let last_two_days = newest_first(sessions.into()).flat_map(newest_first).flat_map(newest_first).take(2);
     let mark = format!(r#""session_id":"{id}""#);
-    let is_subagent = |path: &PathBuf| thread_id(path) > Some(id) && opening(path).contains(&mark);
+    let is_subagent =
+        |path: &PathBuf| thread_id(path) > Some(id) && transcript::opening(path, OPENING_BYTES).contains(&mark);
     last_two_days.flat_map(newest_first).filter(is_subagent).collect()
 }
 
 fn thread_id(rollout: &Path) -> Option<&str> {
     let name = rollout.file_name()?.to_str()?.strip_suffix(".jsonl")?;
     name.get(name.len().checked_sub(ID_BYTES)?..)
-}
-
-fn opening(rollout: &Path) -> String {
-    excerpt(rollout, |_| 0, OPENING_BYTES)
-}
-
-/// The last `length` bytes.
-pub fn ending(rollout: &Path, length: u64) -> String {
-    excerpt(rollout, |size| size.saturating_sub(length), length)
-}
-
-fn excerpt(rollout: &Path, start: impl Fn(u64) -> u64, length: u64) -> String {
-    let mut bytes = Vec::new();
-    if let Ok(Some((mut file, size))) = files::open(rollout) {
-        let _ = file.seek(SeekFrom::Start(start(size))).and_then(|_| file.take(length).read_to_end(&mut bytes));
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -44,7 +44,8 @@ impl Trial {
     /// Starts a stopped goal again, in the conversation that had it.
     pub fn resume(&self) -> Finished {
         match self.driver {
-            Driver::Hooks => self.tell(&format!("{} resume", command(self.host))),
+            // Headless, a resumed CodeBuddy gives `/goal` to its own goal feature. `$goal` is ours in every host.
+            Driver::Hooks => self.tell("$goal resume"),
             Driver::Runner => {
                 self.rig.goal_state(&["resume"]).succeeds();
                 self.runner(&[]).run()

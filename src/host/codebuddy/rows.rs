@@ -1,0 +1,74 @@
+//! The rows of CodeBuddy's transcript.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::host::json::{Text, shaped};
+use crate::host::protocol::Message;
+use crate::host::signal::{Call, Payload, Signal, Sink};
+use crate::host::transcript;
+
+const POLL: Duration = Duration::from_millis(5);
+const POLLS: u32 = 200;
+const RECENT_BYTES: u64 = 128 << 10;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Row<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    role: Option<&'a str>,
+    call_id: Option<&'a str>,
+    name: Option<&'a str>,
+    arguments: Option<Text>,
+    output: Option<&'a RawValue>,
+    message: Option<Message<'a>>,
+    meta: Option<&'a RawValue>,
+    #[serde(default)]
+    provider_data: Provider<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Provider<'a> {
+    message_id: Option<&'a str>,
+    is_compacted: Option<bool>,
+}
+
+pub fn read(row: &[u8], sink: Sink) {
+    let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
+    if let Some(usage) = row.message.and_then(|message| message.usage) {
+        sink(Signal::Spent { reply: row.provider_data.message_id, tokens: usage.cache_within() });
+    }
+    if row.provider_data.is_compacted == Some(true) {
+        sink(Signal::Compacted);
+    }
+    if let Some(goal) = shaped::<Value>(row.meta).unwrap_or_default().get("activeGoal") {
+        sink(Signal::Rival(!goal.is_null()));
+    }
+    match (row.kind, row.name, row.output) {
+        ("function_call", Some(tool), _) => {
+            sink(Signal::Called(Call { id: row.call_id, tool, input: row.arguments.as_deref().unwrap_or_default() }))
+        }
+        ("function_call_result", _, Some(output)) => sink(Signal::Returned(Payload(output))),
+        _ => {}
+    }
+}
+
+pub fn await_reply(path: &Path) {
+    let is_reply = |row: &str| {
+        let row: Row = serde_json::from_str(row).ok()?;
+        matches!(row.kind, "message" | "function_call" | "function_call_result")
+            .then_some(row.role == Some("assistant"))
+    };
+    for _ in 0..POLLS {
+        if transcript::ending(path, RECENT_BYTES).lines().rev().find_map(is_reply) != Some(false) {
+            return;
+        }
+        std::thread::sleep(POLL);
+    }
+}
