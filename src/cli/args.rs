@@ -142,7 +142,6 @@ pub enum Command {
     /// Take out what `install` added; goals are kept
     Uninstall(SetupArgs),
     /// Find each reason that a goal would not run here
-    #[command(mut_arg("dry_run", |flag| flag.hide(true)))]
     Doctor(SetupArgs),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
