@@ -10,6 +10,7 @@ mod judge;
 pub mod list;
 pub mod log;
 mod lookout;
+pub mod mcp;
 mod meter;
 mod notify;
 pub mod place;
@@ -22,6 +23,7 @@ mod terms;
 pub mod tick;
 mod turn;
 pub mod wait;
+pub mod watch;
 mod workspace;
 
 use std::time::Duration;

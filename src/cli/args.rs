@@ -147,6 +147,8 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
     Man,
+    /// Serve the goal to an MCP client on stdin and stdout (hosts call this)
+    Mcp,
     /// Answer a host's hook event (hosts call this)
     Hook {
         #[arg(value_parser = host_names())]

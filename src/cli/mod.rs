@@ -6,6 +6,7 @@ mod exit;
 mod hook;
 mod look;
 mod manual;
+mod mcp;
 mod out;
 mod run;
 mod setup;
@@ -86,6 +87,7 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit, Error> {
         Command::Doctor(arguments) => setup::doctor(context, &arguments),
         Command::Completions { shell } => Ok(manual::completions(context, shell)),
         Command::Man => Ok(manual::man(context)),
+        Command::Mcp => mcp::serve(context),
         Command::Hook { .. } => unreachable!("intercepted before the arguments are parsed"),
     }
 }

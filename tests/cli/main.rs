@@ -4,4 +4,5 @@
 mod support;
 
 mod first_goal;
+mod mcp;
 mod setup;

@@ -1,0 +1,5 @@
+//! Following goals as they change.
+
+mod tracked;
+
+pub use self::tracked::Tracked;
