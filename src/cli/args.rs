@@ -10,7 +10,7 @@ use goal_state::goal::{amount, objective};
 use goal_state::host;
 use goal_state::sys::files;
 
-use super::setup::SetupArgs;
+use super::setup::{SetupArgs, TargetArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -142,7 +142,7 @@ pub enum Command {
     /// Take out what `install` added; goals are kept
     Uninstall(SetupArgs),
     /// Find each reason that a goal would not run here
-    Doctor(SetupArgs),
+    Doctor(TargetArgs),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff

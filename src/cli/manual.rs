@@ -15,14 +15,19 @@ pub fn completions(context: &Context, shell: clap_complete::Shell) -> Exit {
 /// One page, with each command's options under its own heading.
 pub fn man(context: &Context) -> Exit {
     let render = || -> std::io::Result<Vec<u8>> {
-        let (root, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+        let (mut root, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+        root.build();
         let man = Man::new(root.clone());
         [Man::render_title, Man::render_name_section, Man::render_synopsis_section, Man::render_options_section]
             .iter()
             .try_for_each(|section| section(&man, &mut page))?;
         page.extend(b".SH COMMANDS\n");
+        let own_only = |argument: clap::Arg| {
+            let shared = argument.is_global_set() || argument.get_id() == "help";
+            argument.hide(shared)
+        };
         for command in root.get_subcommands() {
-            let (man, mut body) = (Man::new(command.clone().disable_help_flag(true)), Vec::new());
+            let (man, mut body) = (Man::new(command.clone().mut_args(own_only)), Vec::new());
             man.render_description_section(&mut body)?;
             man.render_options_section(&mut body)?;
             let body = String::from_utf8_lossy(&body);

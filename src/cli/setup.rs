@@ -12,6 +12,15 @@ use super::{Context, Exit};
 
 #[derive(Args)]
 pub struct SetupArgs {
+    #[command(flatten)]
+    target: TargetArgs,
+    /// List the changes and make none
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct TargetArgs {
     /// Repeatable [default: the hosts found]
     #[arg(long, value_name = "NAME", value_parser = host_names())]
     host: Vec<String>,
@@ -21,35 +30,32 @@ pub struct SetupArgs {
     /// The skill in DIR/goal; alone, without any hooks
     #[arg(long, value_name = "DIR")]
     skill_dir: Option<std::path::PathBuf>,
-    /// List the changes and make none
-    #[arg(long)]
-    dry_run: bool,
 }
 
-impl SetupArgs {
-    fn request(&self, context: &Context) -> Result<Request, Error> {
+impl TargetArgs {
+    fn request(&self, context: &Context, dry_run: bool) -> Result<Request, Error> {
         let folder = context.folder.canonicalize().at("enter", &context.folder)?;
         let skill_dir = self.skill_dir.as_ref().map(|dir| folder.join(dir).components().collect());
         let hosts = self.host.iter().filter_map(|name| host::named(name)).collect();
         let scope = if self.project { Scope::Project } else { Scope::User };
-        Ok(Request { folder, hosts, scope, skill_dir, dry_run: self.dry_run })
+        Ok(Request { folder, hosts, scope, skill_dir, dry_run })
     }
 }
 
 pub fn install(context: &Context, arguments: &SetupArgs) -> Result<Exit, Error> {
-    let report = setup::install(&arguments.request(context)?)?;
+    let report = setup::install(&arguments.target.request(context, arguments.dry_run)?)?;
     context.out.either(|| &report, || view::setup::installed(&report));
     Ok(Exit::Done)
 }
 
 pub fn uninstall(context: &Context, arguments: &SetupArgs) -> Result<Exit, Error> {
-    let report = setup::uninstall(&arguments.request(context)?)?;
+    let report = setup::uninstall(&arguments.target.request(context, arguments.dry_run)?)?;
     context.out.either(|| &report, || view::setup::uninstalled(&report));
     Ok(Exit::Done)
 }
 
-pub fn doctor(context: &Context, arguments: &SetupArgs) -> Result<Exit, Error> {
-    let diagnosis = setup::doctor(&arguments.request(context)?)?;
+pub fn doctor(context: &Context, arguments: &TargetArgs) -> Result<Exit, Error> {
+    let diagnosis = setup::doctor(&arguments.request(context, true)?)?;
     context.out.either(|| &diagnosis, || view::setup::diagnosis(&diagnosis));
     Ok(if diagnosis.ok { Exit::Done } else { Exit::Error })
 }
