@@ -11,29 +11,26 @@ use crate::view::log::Log;
 pub fn logs(place: &Place, all: bool) -> Result<(Vec<Log>, bool), Error> {
     let thread = place.thread();
     let current = thread.load()?;
-    let mut logs = Vec::new();
-    if all || current.is_none() {
-        let mut earlier = Vec::new();
-        for past in place.past_threads() {
-            // Its file was removed by hand or by `git clean`.
-            let removed = Entry::of(&past).and_then(|entry| entry.last(&past)).filter(|_| !past.exists());
-            let kept = past.earlier().into_iter().map(|kept| (kept.retired_micros, kept.goal));
-            earlier.extend(
-                kept.chain(removed.map(|goal| (i64::MAX, goal))).map(|(time, goal)| (time, goal, past.clone())),
-            );
-        }
-        earlier.retain(|(_, goal, _)| {
-            place.is_home_of(goal) && current.as_ref().is_none_or(|stored| stored.goal.goal_id != goal.goal_id)
-        });
-        earlier.sort_by_key(|(time, ..)| *time);
-        logs.extend(earlier.into_iter().map(|(_, goal, past)| log(&past, Stored::new(goal), true)));
+    let mut earlier = Vec::new();
+    let mut threads = place.past_threads();
+    threads.extend(Some(thread.clone()).filter(|followed| !threads.contains(followed)));
+    for past in &threads {
+        // Its file was removed by hand or by `git clean`.
+        let removed = Entry::of(past).and_then(|entry| entry.last(past)).filter(|_| !past.exists());
+        let kept = past.earlier().into_iter().map(|kept| (kept.retired_micros, kept.goal));
+        earlier.extend(kept.chain(removed.map(|goal| (i64::MAX, goal))).map(|(time, goal)| (time, goal, past)));
     }
+    earlier.retain(|(_, goal, _)| {
+        place.is_home_of(goal) && current.as_ref().is_none_or(|stored| stored.goal.goal_id != goal.goal_id)
+    });
+    earlier.sort_by_key(|(time, ..)| *time);
+    let mut logs: Vec<_> = earlier.into_iter().map(|(_, goal, past)| log(past, Stored::new(goal), true)).collect();
     logs.extend(current.map(|stored| log(&thread, stored, false)));
     if logs.is_empty() {
         return Err(place.no_goal());
     }
     let shown = logs.split_off(if all { 0 } else { logs.len() - 1 });
-    Ok((shown, !all && thread.earlier_count() > usize::from(!thread.exists())))
+    Ok((shown, !logs.is_empty()))
 }
 
 pub fn log(thread: &Thread, stored: Stored, earlier: bool) -> Log {

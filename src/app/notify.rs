@@ -1,11 +1,13 @@
 //! The user's `notify` command.
 
 use super::show;
-use crate::goal::{Goal, Status};
+use crate::goal::{Goal, Status, text};
 use crate::store::config::Config;
 use crate::store::{Stored, Thread};
 use crate::sys::process;
 use crate::view::{json, line};
+
+const MESSAGE_BYTES: usize = 4000;
 
 /// For a goal that has just been saved, tells the user if it completed, paused or asked a question.
 /// Nothing waits for the command, and its failure is no failure of the turn.
@@ -18,6 +20,8 @@ pub(super) fn announce(thread: &Thread, goal: &Goal) {
     let Some(notify) = Config::load().ok().and_then(|config| config.notify) else { return };
     let card = show::card(thread, Stored::new(goal.clone()));
     let message = format!("{}: {}", card.name(), line::news(&card, crate::goal::command::Dialect::SHELL));
+    // An environment variable can hold no NUL, and only so much.
+    let message = text::inert(text::head(&message, MESSAGE_BYTES)).into_owned();
     let mut command = process::shell(&notify, &thread.root);
     command.env("GOAL_STATE_EVENT", event).env("GOAL_STATE_MESSAGE", message);
     let _ = process::detach(command, &serde_json::to_vec(&json::goal(card)).expect("plain data"));

@@ -16,12 +16,6 @@ enum Source {
 
 pub fn restore(place: &Place, caller: &Caller) -> Result<Done, Error> {
     let thread = place.thread();
-    let nothing = || {
-        Error::other(
-            "there is no earlier version of this goal to restore",
-            format!("{} starts a new one", caller.dialect.say("set <objective>")),
-        )
-    };
     if !thread.exists() && source(place, &thread, None).is_none() {
         return Err(place.no_goal());
     }
@@ -30,7 +24,10 @@ pub fn restore(place: &Place, caller: &Caller) -> Result<Done, Error> {
     let unreadable = matches!(loaded, Err(StoreError::Unreadable { .. } | StoreError::File(_)));
     let current = if unreadable { None } else { loaded? };
     caller.refuse_worker("restore", &thread, current.as_ref())?;
-    let source = source(place, &thread, current.as_ref()).ok_or_else(nothing)?;
+    let Some(source) = source(place, &thread, current.as_ref()) else {
+        let hint = format!("nothing was changed; {} puts this goal file aside", caller.dialect.say("clear"));
+        return Err(Error::other("there is no earlier version of this goal to restore", hint));
+    };
     let mut restored = Stored::new(match &source {
         Source::Saved(goal, _) | Source::Earlier(Earlier { goal, .. }) => {
             Goal { thread_id: thread.id.to_string(), ..goal.clone() }

@@ -33,6 +33,31 @@ pub fn parse_count(text: &str) -> Result<u64, String> {
     }
 }
 
+/// The text with an opening number below a hundred, in English or Chinese words, as digits.
+pub fn in_digits(text: &str) -> String {
+    const SMALL: &str = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
+        sixteen seventeen eighteen nineteen";
+    const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+    let place = |words: &str, word: &str| words.split(' ').position(|known| known == word);
+    let value = |word: &str| match word {
+        "a" | "an" => Some(1),
+        _ => place(SMALL, word).map(|at| at + 1).or_else(|| place(TENS, word).map(|at| 10 * (at + 2))),
+    };
+    let english = || {
+        let (number, unit) = text.rsplit_once(' ')?;
+        Some(format!("{} {unit}", number.split([' ', '-']).map(value).sum::<Option<usize>>()?))
+    };
+    let chinese = || {
+        let unit = text.trim_start_matches(|c| "一二两三四五六七八九十".contains(c));
+        let number = text[..text.len() - unit.len()].replace('两', "二");
+        let digit = |word: &str| place("一 二 三 四 五 六 七 八 九", word).map(|at| at + 1);
+        let or = |word: &str, blank: usize| if word.is_empty() { Some(blank) } else { digit(word) };
+        let tens = |(tens, ones)| Some(10 * or(tens, 1)? + or(ones, 0)?);
+        Some(format!("{}{unit}", number.split_once('十').map_or_else(|| digit(&number), tens)?))
+    };
+    english().or_else(chinese).unwrap_or_else(|| text.into())
+}
+
 /// The two largest units: `45s`, `1m 30s`, `8h`, `2d 3h`.
 pub fn duration(seconds: u64) -> String {
     const UNITS: [(u64, char); 4] = [(86_400, 'd'), (3600, 'h'), (60, 'm'), (1, 's')];

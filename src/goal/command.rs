@@ -132,8 +132,12 @@ impl Statement {
     fn take(&mut self, option: &Typed) -> Result<(), String> {
         match option.name {
             "edit" => self.edit = true,
-            "replace" => self.placement = Some(Placement::Replace),
-            "queue" => self.placement = Some(Placement::Queue),
+            "replace" | "queue" => {
+                let placement = if option.name == "queue" { Placement::Queue } else { Placement::Replace };
+                if self.placement.replace(placement).is_some_and(|earlier| earlier != placement) {
+                    return Err("give --replace or --queue, not both".into());
+                }
+            }
             "review" => self.terms.review = Some(true),
             "no-review" => self.terms.review = Some(false),
             "unqueue" => {

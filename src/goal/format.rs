@@ -1,11 +1,18 @@
 //! The goal file as text, including the liberties that people and models take with it.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use super::{Goal, Status};
 
 pub const MAX_BYTES: u64 = 64 << 20;
+/// The fields that we add to the original skill's format, but for `terms`.
+const ADDITIONS: &str =
+    "branch work_branch baseline pause waiting owner usage progress edits verification queue follows";
 
 #[derive(Debug, thiserror::Error)]
 pub enum FormatError {
@@ -21,7 +28,8 @@ pub fn current_version() -> u32 {
 
 impl Goal {
     pub fn parse(text: &str) -> Result<Self, FormatError> {
-        let mut goal: Self = serde_json::from_str(text).or_else(|error| parse_foreign(text, &error))?;
+        let mut goal: Self =
+            serde_json::from_str(&with_strays_renamed(text)).map_err(|error| diagnose(text, &error))?;
         refuse_newer(goal.schema_version.into())?;
         goal.schema_version = current_version();
         // A hand edit of `status` leaves these behind.
@@ -48,23 +56,44 @@ fn refuse_newer(version: u64) -> Result<(), FormatError> {
     if version > current_version().into() { Err(FormatError::Newer(version)) } else { Ok(()) }
 }
 
+fn diagnose(text: &str, error: &serde_json::Error) -> FormatError {
+    let version = serde_json::from_str::<Value>(text).ok().and_then(|file| file["schema_version"].as_u64());
+    let damaged = || FormatError::Damaged(super::text::excerpt(&error.to_string(), 300));
+    refuse_newer(version.unwrap_or(0)).err().unwrap_or_else(damaged)
+}
+
 /// The original skill's model is free to invent a field that has the name of one of ours.
 /// Such a value is kept, under `original_<name>`.
-fn parse_foreign(text: &str, error: &serde_json::Error) -> Result<Goal, FormatError> {
-    let damaged = || FormatError::Damaged(super::text::excerpt(&error.to_string(), 300));
-    let mut fields: super::Unknown = serde_json::from_str(text).map_err(|_| damaged())?;
-    refuse_newer(fields.get("schema_version").and_then(Value::as_u64).unwrap_or(0))?;
-    // We always write `terms`, so in a file that has them a bad field is damage.
-    if fields.contains_key("terms") {
-        return Err(damaged());
-    }
-    let ours = ["baseline", "pause", "waiting", "owner", "usage", "progress", "edits", "verification", "queue"];
-    for name in ours {
-        if let Some(value) = fields.shift_remove(name) {
-            fields.insert(format!("original_{name}"), value);
+fn with_strays_renamed(text: &str) -> Cow<'_, str> {
+    let renamed = || {
+        // We always write `terms`, so in a file that has them a bad field is damage.
+        if memchr::memmem::rfind(text.as_bytes(), b"\"terms\":").is_some() {
+            return None;
         }
-    }
-    serde_json::from_str(&Value::Object(fields).to_string()).map_err(|_| damaged())
+        let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
+        let is_stray = |name: &&str| fields.get(*name).is_some_and(|value| !means_ours(name, value));
+        let strays: Vec<_> = ADDITIONS.split(' ').filter(is_stray).collect();
+        if strays.is_empty() || fields.contains_key("terms") {
+            return None;
+        }
+        let rename = |name: &str| if strays.contains(&name) { format!("original_{name}") } else { name.into() };
+        let fields: BTreeMap<_, _> = fields.iter().map(|(name, value)| (rename(name), value)).collect();
+        serde_json::to_string(&fields).ok()
+    };
+    renamed().map_or(Cow::Borrowed(text), Cow::Owned)
+}
+
+/// Whether the value reads as our field of that name with nothing lost. A receipt never does: only ours count.
+fn means_ours(name: &str, value: &RawValue) -> bool {
+    let Ok(value) = serde_json::from_str::<Value>(value.get()) else { return false };
+    let time = "2000-01-01";
+    let probe = json!({
+        "goal_id": "", "objective": "probe", "status": "active", "created_at": time, "updated_at": time, name: value,
+    });
+    let Ok(goal) = serde_json::from_str::<Goal>(&probe.to_string()) else { return false };
+    let saved = json!(goal);
+    let is_kept = |key: &String| saved[name].get(key).is_some();
+    value.is_null() || (name != "verification" && value.as_object().is_none_or(|fields| fields.keys().all(is_kept)))
 }
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -44,7 +44,8 @@ impl TryFrom<Cow<'_, str>> for Timestamp {
                 .or_else(|_| NaiveDateTime::parse_from_str(text, "%Y-%m-%dT%H:%M"))
                 .or_else(|_| text.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN)))
         };
-        let time = text.parse::<DateTime<Utc>>().or_else(|_| naive().map(|time| time.and_utc()));
+        let to_the_minute = |_| DateTime::parse_from_str(text, "%Y-%m-%dT%H:%M%#z").map(|time| time.to_utc());
+        let time = text.parse::<DateTime<Utc>>().or_else(to_the_minute).or_else(|_| naive().map(|time| time.and_utc()));
         time.map(|time| Self::from_unix(time.timestamp()))
             .map_err(|_| format!("{:?} is not a time like 2027-01-02T09:00:00Z", super::text::excerpt(text, 40)))
     }

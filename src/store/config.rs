@@ -1,11 +1,13 @@
 //! The user's `config.toml`. No file in a repository is ever read as config.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::StoreError;
 use crate::goal::amendment::Amendment;
 use crate::goal::amount;
 use crate::goal::terms::Terms;
+use crate::host;
 use crate::sys::{env, files};
 
 /// The terms that make sense for every goal. Checks and protected files belong to one repository.
@@ -41,7 +43,11 @@ impl Config {
         let table: toml::Table =
             text.parse().map_err(|error: toml::de::Error| error.to_string().trim_end().to_owned())?;
         let (mut config, mut terms) = (Self::default(), Amendment::default());
+        let mut seen = HashMap::new();
         for (key, value) in &table {
+            if let Some(other) = seen.insert(key.replace('-', "_").replace("judge_cmd", "judge"), key) {
+                return Err(format!("`{other}` and `{key}` set the same thing; keep one"));
+            }
             config.take(&mut terms, &key.replace('-', "_"), value).map_err(|why| format!("`{key}`: {why}"))?;
         }
         config.defaults = terms.applied_to(&config.defaults);
@@ -61,7 +67,14 @@ impl Config {
             "notify" => self.notify = Some(value.as_str().ok_or("it must be a shell command in quotes")?.into()),
             "judge_model" => {
                 for (host, model) in value.as_table().ok_or("name the host, as in judge_model.claude = \"sonnet\"")? {
+                    known_host(host, "")?;
                     self.judge_models.push((host.clone(), text(model)?));
+                }
+            }
+            "judge" => {
+                terms.state(key, &text(value)?)?;
+                if let Some(judge) = terms.judge.as_ref().filter(|judge| judge.is_explicit()) {
+                    known_host(&judge.to_string(), "auto, off, ")?;
                 }
             }
             _ if TERMS.contains(&key) => terms.state(&key.replace('_', "-"), &text(value)?)?,
@@ -75,4 +88,8 @@ impl Config {
         }
         Ok(())
     }
+}
+
+fn known_host(name: &str, others: &str) -> Result<(), String> {
+    host::named(name).map(drop).ok_or_else(|| format!("`{name}` is unknown; use {others}{}", host::names().join(", ")))
 }

@@ -9,16 +9,21 @@ use super::card::Listed;
 use super::paint::{BAD, BOLD, DIM, PLAIN, fit, pad, paint};
 use crate::goal::command::Dialect;
 
-const WIDEST_NAME: usize = 36;
+/// A name gets this share of the line at most, so that the objective has room at 80 columns.
+const NAME_PERCENT: usize = 30;
 
 /// `here` is the goal file that commands in this folder act on.
 pub fn table(goals: &[Listed], here: &Path, columns: usize) -> String {
     let elsewhere = goals
         .iter()
         .any(|goal| goal.as_ref().map_or_else(|damaged| &damaged.path, |card| &card.path).parent() != here.parent());
+    let widest = (columns * NAME_PERCENT / 100).max(12);
     let name = |root: &Path, name: &str| match root.file_name().filter(|_| elsewhere) {
-        Some(folder) => fit(&format!("{}: {name}", folder.to_string_lossy()), WIDEST_NAME),
-        None => fit(name, WIDEST_NAME),
+        Some(folder) => {
+            let folder = fit(&folder.to_string_lossy(), widest.saturating_sub(name.width() + 2).max(widest / 3));
+            fit(&format!("{folder}: {name}"), widest)
+        }
+        None => fit(name, widest),
     };
     let cells = |goal: &Listed| match goal {
         Ok(card) => [card.label().into(), name(&card.root, card.name()), card.budget().turns.to_string(), card.age()],

@@ -3,8 +3,9 @@
 use super::Line;
 use crate::goal::text::{excerpt, head};
 
-const TICKS: [&str; 11] = ["[x]", "[X]", "[✓]", "[✔]", "[√]", "[✅]", "✅", "☑", "✓", "✔", "☒"];
-const BLANKS: [&str; 13] = ["[ ]", "[]", "[-]", "[~]", "[?]", "[/]", "[!]", "❌", "☐", "⬜", "✗", "✘", "⚠"];
+const TICKS: [char; 6] = ['✅', '☑', '✓', '✔', '☒', '√'];
+const BLANKS: [char; 11] = ['❌', '☐', '□', '⬜', '🔲', '✗', '✘', '✖', '⚠', '⏳', '🚧'];
+const OPEN_WORDS: [&str; 4] = ["todo", "wip", "pending", "partial"];
 const LABELS: [&str; 5] = ["evidence", "proof", "verified by", "证据", "依据"];
 const DASHES: [&str; 7] = ["——", "—", " – ", " -- ", " - ", " → ", " -> "];
 const NON_ANSWERS: &str = "none|n/a|na|no|todo|tbd|pending|unknown|not run|not checked|not verified|unverified|\
@@ -54,12 +55,14 @@ fn item(ticked: bool, text: &str, line: &Line, following: &[Line]) -> Item {
     let (requirement, evidence) = split_label(&whole)
         .or_else(|| DASHES.iter().find_map(|dash| text.split_once(dash)))
         .unwrap_or((text, &whole[text.len()..]));
-    let requirement = requirement.trim_matches(|c: char| c.is_whitespace() || "*_.,;:(（-—–。，\u{fe0f}".contains(c));
-    let evidence = evidence.trim_start_matches([' ', '*', '_']).trim_end();
+    let bracketed = requirement.trim_end_matches(['*', '_']).ends_with(['(', '（']);
+    let requirement = requirement.trim_end_matches(|c: char| c.is_whitespace() || "*_.,;:(（-—–。，".contains(c));
+    let evidence = evidence.trim_start_matches(['*', '_']).trim();
+    let evidence = evidence.strip_suffix([')', '）']).filter(|_| bracketed).unwrap_or(evidence);
     let core = evidence.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
     let real = !core.is_empty() && !NON_ANSWERS.split('|').any(|empty| empty == core);
     Item {
-        requirement: excerpt(&requirement.replace("**", ""), MOST_CHARACTERS),
+        requirement: excerpt(&unbold(requirement), MOST_CHARACTERS),
         ticked,
         evidence: real.then(|| excerpt(evidence, MOST_CHARACTERS)),
     }
@@ -67,10 +70,6 @@ fn item(ticked: bool, text: &str, line: &Line, following: &[Line]) -> Item {
 
 /// Whether the line's box is ticked, and its text. A table row reads as `requirement — evidence`.
 fn checkbox(line: &str) -> Option<(bool, String)> {
-    let mark = |text: &str| {
-        let opened = |marks: &[&str]| marks.iter().find_map(|mark| Some(text.len() - text.strip_prefix(mark)?.len()));
-        opened(&TICKS).map(|length| (true, length)).or_else(|| opened(&BLANKS).map(|length| (false, length)))
-    };
     let line = head(line, 8 * MOST_CHARACTERS);
     if let Some(row) = line.trim().strip_prefix('|') {
         let cells: Vec<_> = row.split('|').map(str::trim).filter(|cell| cell.parse::<u32>().is_err()).collect();
@@ -82,7 +81,29 @@ fn checkbox(line: &str) -> Option<(bool, String)> {
     }
     let text = unbullet(line);
     let (ticked, length) = mark(text)?;
-    Some((ticked, text[length..].trim().to_owned()))
+    let text = text[length..].trim_start_matches(['*', '\u{fe0f}']).trim_start();
+    Some((ticked, text.trim_start_matches([':', '：']).trim().to_owned()))
+}
+
+/// Whether the box that opens the text is ticked, and its length. A box with any other mark in it is open:
+/// passing over it would drop an unmet requirement.
+fn mark(text: &str) -> Option<(bool, usize)> {
+    let first = text.chars().next()?;
+    if TICKS.contains(&first) || BLANKS.contains(&first) {
+        return Some((TICKS.contains(&first), first.len_utf8()));
+    }
+    let body = text.strip_prefix(['[', '［', '【'])?;
+    let (inside, _) = head(body, 16).split_once([']', '］', '】'])?;
+    let rest = body[inside.len()..].strip_prefix([']', '］', '】'])?;
+    let inside = inside.trim_matches(|c: char| c.is_whitespace() || c == '\u{fe0f}').to_lowercase();
+    let is_sign = inside.chars().count() <= 1 && !inside.starts_with(|c: char| c.is_ascii_digit());
+    let is_box = (is_sign || OPEN_WORDS.contains(&inside.as_str())) && (inside.is_empty() || !rest.starts_with('('));
+    is_box.then(|| (inside == "x" || inside.starts_with(TICKS), text.len() - rest.len()))
+}
+
+/// Takes bold marks off, and leaves the stars of `src/**/*.rs`.
+fn unbold(text: &str) -> String {
+    if text.contains("/**") || text.contains("**/") { text.into() } else { text.replace("**", "") }
 }
 
 fn unbullet(line: &str) -> &str {
