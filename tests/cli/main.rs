@@ -3,6 +3,28 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod breakers;
+mod config;
+mod exit_codes;
 mod first_goal;
+mod footprint;
+mod goal_file;
+mod list;
+mod log;
+mod manual;
 mod mcp;
+mod notify;
+mod optimistic_lock;
+mod queue;
+mod reports;
+mod restore;
+mod schema;
+mod set;
 mod setup;
+mod sizes;
+mod slash_words;
+mod steps;
+mod terminal;
+mod threads;
+mod ticks;
+mod topic_change;
