@@ -166,6 +166,14 @@ fn an_open_box_of_any_shape_is_an_unmet_requirement() {
 }
 
 #[test]
+fn colours_and_invisible_characters_hide_nothing() {
+    let message = "\x1b[1mGOAL done\x1b[0m: x \x1b]0;\n\x1b[32m- [x] A\u{a0}- seen\x1b[0m\n\u{200b}- [ ] B\n\x1b[31m- [ ] C";
+    let report = Report::read(message);
+    assert_eq!((report.claim, report.items[0].evidence.as_deref()), (Some(Claim::Done), Some("seen")));
+    assert_eq!(report.items.iter().map(|item| item.ticked).collect::<Vec<_>>(), [true, false, false]);
+}
+
+#[test]
 fn a_near_miss_or_a_weak_audit_is_told_exactly_what_to_change() {
     let project = project_with(&["finish"]);
     let many = format!("{AUDIT}\n").repeat(1000);

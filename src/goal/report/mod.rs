@@ -3,6 +3,8 @@
 mod audit;
 mod headline;
 
+use std::borrow::Cow;
+
 pub use self::audit::Item;
 use self::headline::Headline;
 use super::text::{self, excerpt};
@@ -41,7 +43,8 @@ struct Line<'a> {
 
 impl Report {
     pub fn read(message: &str) -> Self {
-        let lines = lines(message);
+        let message = plain(message);
+        let lines = lines(&message);
         let said =
             |(index, line): (usize, &Line<'_>)| Some((index, (!line.shown).then(|| Headline::read(line.text))??.claim));
         let mut headlines = lines.iter().enumerate().rev().filter_map(said);
@@ -70,6 +73,17 @@ impl Report {
     pub fn cut_short(why: &str) -> Self {
         Self { claim: Some(Claim::Working), outcome: why.into(), ..Self::default() }
     }
+}
+
+/// Without the colours and invisible characters that would hide a report or an open item.
+fn plain(message: &str) -> Cow<'_, str> {
+    const INVISIBLE: [char; 3] = ['\u{200b}', '\u{2060}', '\u{feff}'];
+    if !message.contains(['\x1b', '\u{a0}']) && !message.contains(INVISIBLE) {
+        return Cow::Borrowed(message);
+    }
+    // Line by line, so that a sequence with no end cannot swallow the lines after it.
+    let lines = message.split(['\n', '\r']).flat_map(|line| anstream::adapter::strip_str(line).chain(["\n"]));
+    Cow::Owned(lines.collect::<String>().replace('\u{a0}', " ").replace(INVISIBLE, ""))
 }
 
 fn lines(message: &str) -> Vec<Line<'_>> {
