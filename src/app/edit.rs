@@ -63,7 +63,7 @@ pub(super) fn apply(
         return Ok(None);
     }
     changes.extend(protected.map(set::protected_notice).into_iter().chain(limit_notice));
-    Ok(Some(format!("Goal edited: {}", changes.join("\n"))))
+    Ok(Some(format!("Goal edited:{}{}", if changes.len() == 1 { " " } else { "\n  " }, changes.join("\n  "))))
 }
 
 fn unqueue(goal: &mut Goal, position: usize) -> Result<String, Error> {

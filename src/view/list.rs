@@ -5,7 +5,7 @@ use std::path::Path;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::card::Listed;
+use super::card::{Card, Listed, State};
 use super::paint::{BAD, BOLD, DIM, PLAIN, fit, pad, paint};
 use crate::goal::command::Dialect;
 
@@ -54,13 +54,7 @@ pub fn table(goals: &[Listed], here: &Path, columns: usize) -> String {
                 );
                 let last = || card.goal.history.last().map(|entry| format!("last: {}", entry.outcome));
                 table.extend(card.why().or_else(last).map(|news| under(DIM, &fit(&news, room_under))));
-                if card.needs_person() {
-                    let command = format!("`{} ", reach(&card.path, &card.root, &card.goal.thread_id, here));
-                    table += &under(
-                        BOLD,
-                        &format!("next: {}", card.next_step(Dialect::SHELL).replace("`goal-state ", &command)),
-                    );
-                }
+                table.extend(card.needs_person().then(|| under(BOLD, &format!("next: {}", next_step(card, here)))));
             }
             Err(damaged) => {
                 table += &row(" ", cells, BAD, PLAIN, "-");
@@ -73,6 +67,17 @@ pub fn table(goals: &[Listed], here: &Path, columns: usize) -> String {
         }
     }
     table
+}
+
+fn next_step(card: &Card, here: &Path) -> String {
+    let step = card.next_step(Dialect::SHELL);
+    let goal = &card.goal;
+    let other_branch = goal.branch.is_some() && card.path != here && card.path.parent() == here.parent();
+    // `--thread` would set an agent to work on the branch that is checked out now.
+    if other_branch && matches!(card.state, State::Stalled(_) | State::Held) {
+        return format!("switch to {}, then {step}", goal.work_branch.as_deref().unwrap_or(card.name()));
+    }
+    step.replace("`goal-state ", &format!("`{} ", reach(&card.path, &card.root, &goal.thread_id, here)))
 }
 
 /// The start of a command that acts on the goal at `path` from where the reader is.

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::steps::documented;
 use crate::support::Sandbox;
 
 #[test]
@@ -65,5 +66,15 @@ fn a_broken_config_never_stands_between_the_user_and_a_running_goal() {
     assert_eq!(project.turn("GOAL blocked: why?")["reason"], "blocked");
     for command in ["show", "ls", "pause", "resume", "clear"] {
         project.run(&[command]).succeeds();
+    }
+}
+
+#[test]
+fn every_config_in_the_docs_is_accepted() {
+    let (project, configs) = (Sandbox::new(), documented("configuration.md", "toml"));
+    assert!(!configs.is_empty());
+    for config in configs {
+        project.configure(&config);
+        project.set(&["x", "--replace"]);
     }
 }

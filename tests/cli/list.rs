@@ -60,6 +60,7 @@ fn ls_marks_this_branchs_goal_among_the_others() {
     let marked: Vec<_> =
         table.succeeds().prints("on main").stdout.lines().filter(|line| line.starts_with('*')).collect();
     assert!(matches!(marked[..], [line] if line.contains("feat/x") && line.contains("0/100")), "{marked:?}");
+    project.later(3600, 0).run(&["ls"]).prints("next: switch to main, then `goal-state continue`");
 }
 
 #[test]

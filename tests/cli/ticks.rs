@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::steps::{WORKING, assert_holds, project_with, text};
+use crate::steps::{WORKING, assert_holds, documented, project_with, text};
 use crate::support::{DONE, Sandbox};
 
 #[test]
@@ -150,14 +150,11 @@ fn an_impossible_goal_pauses_with_the_workers_reason() {
 }
 
 #[test]
-fn a_shell_loop_takes_a_failing_check_to_a_verified_finish() {
+fn the_documented_shell_loop_takes_a_failing_check_to_a_verified_finish() {
     let project = project_with(&["make three", "--check", "test $(wc -l < count) -eq 3"]);
     project
         .program("agent", "cat > /dev/null; echo >> count; printf 'GOAL done: x\\n- [x] Three. Evidence: 3/3 passed'");
-    let script = r#"while brief=$(goal-state continue); do
-        set -- $brief
-        echo "$brief" | agent | goal-state record --goal-id "$2" --turn "$4"
-    done"#;
+    let script = &documented("commands.md", "sh")[0];
     project.sh(script).succeeds().prints("failed with exit 1").prints("Goal complete in 3 turns");
     assert_eq!(project.goal()["verified"], true);
 }
