@@ -8,6 +8,7 @@ mod config;
 mod exit_codes;
 mod first_goal;
 mod footprint;
+mod free_text;
 mod goal_file;
 mod list;
 mod log;

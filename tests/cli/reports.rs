@@ -54,6 +54,7 @@ fn the_other_words_have_their_spellings_too() {
     );
     assert_reads(Claim::Blocked, "on the password", &["Goal: blocked on the password"]);
     assert_reads(Claim::Blocked, "Which? 1. red 2. blue", &["GOAL blocked: Which?\n1. red\n2. blue"]);
+    assert_reads(Claim::Blocked, "Which? [a] red [b] blue", &["GOAL blocked: Which?\n[a] red\n[b] blue"]);
     assert_reads(Claim::Impossible, "no API", &["GOAL impossible: no API", "GOAL 无法完成：no API"]);
     assert_reads(Claim::OffTopic, "", &["GOAL off-topic", "Goal: off topic.", "**GOAL unrelated**"]);
     let ten_minutes = [
@@ -167,7 +168,8 @@ fn an_open_box_of_any_shape_is_an_unmet_requirement() {
 
 #[test]
 fn colours_and_invisible_characters_hide_nothing() {
-    let message = "\x1b[1mGOAL done\x1b[0m: x \x1b]0;\n\x1b[32m- [x] A\u{a0}- seen\x1b[0m\n\u{200b}- [ ] B\n\x1b[31m- [ ] C";
+    let message =
+        "\x1b[1mGOAL done\x1b[0m: x \x1b]0;\n\x1b[32m- [x] A\u{a0}- seen\x1b[0m\n\u{200b}- [ ] B\n\x1b[31m- [ ] C";
     let report = Report::read(message);
     assert_eq!((report.claim, report.items[0].evidence.as_deref()), (Some(Claim::Done), Some("seen")));
     assert_eq!(report.items.iter().map(|item| item.ticked).collect::<Vec<_>>(), [true, false, false]);

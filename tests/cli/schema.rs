@@ -18,7 +18,7 @@ fn validate(file: &Value) -> Result<(), String> {
 fn the_published_schema_is_the_codes() {
     let current = serde_json::to_string_pretty(&goal_state::goal::format::schema()).unwrap() + "\n";
     if std::env::var_os("UPDATE_SCHEMA").is_some() {
-        std::fs::write(PUBLISHED, &current).unwrap();
+        goal_state::sys::files::save(PUBLISHED.as_ref(), current.as_bytes()).unwrap();
     }
     let published = std::fs::read_to_string(PUBLISHED).unwrap();
     assert!(published == current, "regenerate it: UPDATE_SCHEMA=1 cargo test --test cli schema");

@@ -96,7 +96,9 @@ fn mark(text: &str) -> Option<(bool, usize)> {
     let (inside, _) = head(body, 16).split_once([']', '］', '】'])?;
     let rest = body[inside.len()..].strip_prefix([']', '］', '】'])?;
     let inside = inside.trim_matches(|c: char| c.is_whitespace() || c == '\u{fe0f}').to_lowercase();
-    let is_sign = inside.chars().count() <= 1 && !inside.starts_with(|c: char| c.is_ascii_digit());
+    // `[1]` and `[a]` number a list.
+    let is_label = inside.starts_with(|c: char| c.is_ascii_alphanumeric() && c != 'x' && c != 'o');
+    let is_sign = inside.chars().count() <= 1 && !is_label;
     let is_box = (is_sign || OPEN_WORDS.contains(&inside.as_str())) && (inside.is_empty() || !rest.starts_with('('));
     is_box.then(|| (inside == "x" || inside.starts_with(TICKS), text.len() - rest.len()))
 }
