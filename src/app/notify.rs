@@ -4,7 +4,7 @@ use super::show;
 use crate::goal::{Goal, Status, text};
 use crate::store::config::Config;
 use crate::store::{Stored, Thread};
-use crate::sys::process;
+use crate::sys::{env, process};
 use crate::view::{json, line};
 
 const MESSAGE_BYTES: usize = 4000;
@@ -24,5 +24,7 @@ pub(super) fn announce(thread: &Thread, goal: &Goal) {
     let message = text::inert(text::head(&message, MESSAGE_BYTES)).into_owned();
     let mut command = process::shell(&notify, &thread.root);
     command.env("GOAL_STATE_EVENT", event).env("GOAL_STATE_MESSAGE", message);
+    // The runner ends whatever carries its agent's marks.
+    command.env_remove(env::RUNNER).env_remove(env::GATE);
     let _ = process::detach(command, &serde_json::to_vec(&json::goal(card)).expect("plain data"));
 }
