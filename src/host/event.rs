@@ -8,6 +8,8 @@ use crate::goal::fault::Fault;
 pub struct Event {
     pub kind: Kind,
     pub session: String,
+    /// Where the host gives one, an equal event can only come from a second copy of the hook.
+    pub prompt_id: Option<String>,
     pub cwd: Option<PathBuf>,
     pub transcript: Option<PathBuf>,
     /// The host's process, if it says.
@@ -24,6 +26,8 @@ pub enum Kind {
     Opened,
     Compacted,
     Prompt(String),
+    /// The waker's brief is about to start a turn.
+    Woken,
     Tool(Tool),
     Stop {
         message: String,

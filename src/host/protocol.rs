@@ -14,6 +14,7 @@ use super::signal::{Call, Payload, Signal, Sink};
 pub struct HookInput<'a> {
     pub hook_event_name: String,
     session_id: String,
+    prompt_id: Option<String>,
     cwd: Option<PathBuf>,
     transcript_path: Option<PathBuf>,
     permission_mode: Option<String>,
@@ -66,6 +67,7 @@ impl HookInput<'_> {
         Some(Event {
             kind: kind?,
             session: self.session_id,
+            prompt_id: self.prompt_id,
             cwd: self.cwd,
             transcript: self.transcript_path,
             pid: None,

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::goal::Goal;
 use crate::goal::limits::Spent;
 use crate::goal::timestamp::Timestamp;
 use crate::goal::turn::Calls;
+use crate::goal::{Goal, message};
 use crate::sys::clock;
 use crate::sys::files::{self, FileError};
 use crate::sys::procs::Process;
@@ -117,6 +117,15 @@ pub struct Meter {
 }
 
 impl Meter {
+    /// Whether the host holds back input that it will hand to the model with no prompt event.
+    pub fn holds_message(&self) -> bool {
+        self.queued.iter().any(|input| !input.starts_with('/') && message::is_from_user(input))
+    }
+
+    pub fn holds_command(&self) -> bool {
+        self.queued.iter().any(|input| input.starts_with('/'))
+    }
+
     /// What has been read so far was about another goal.
     pub fn start_afresh(&mut self) {
         self.start = self.offsets.get(&self.transcript).copied().unwrap_or(0);

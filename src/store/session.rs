@@ -2,10 +2,16 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::{StoreError, Thread};
 use crate::goal::text;
+use crate::sys::lock::Lock;
 use crate::sys::{clock, env, files};
+
+const ASIDE: &str = "aside";
+const HELD: &str = "held";
+const PROMPT: &str = "prompt";
 
 #[derive(Clone, Debug)]
 pub struct SessionKey(String);
@@ -51,16 +57,51 @@ impl SessionKey {
         for path in folder().map(|folder| folder.join(&self.0)).into_iter().chain([self.stand_in(&thread.root)]) {
             let _ = fs::remove_file(path);
         }
+        self.take(ASIDE);
+    }
+
+    /// Notes whether the conversation has turned to other work, which the goal's fate must not disturb.
+    pub fn set_aside(&self, aside: bool) {
+        if aside {
+            self.keep(ASIDE, "");
+        } else {
+            self.take(ASIDE);
+        }
+    }
+
+    pub fn is_aside(&self) -> bool {
+        folder().is_some_and(|folder| folder.join(self.name(ASIDE)).exists())
+    }
+
+    /// Whether no other copy of the hook has taken this prompt.
+    pub fn claim_prompt(&self, id: &str, prompt: &str) -> bool {
+        let Some(folder) = folder().filter(|folder| files::create_private_folder(folder).is_ok()) else { return true };
+        let _lock = Lock::acquire(&folder.with_extension("lock"), Duration::from_secs(1));
+        let (last, this) = (self.take(PROMPT), text::digest(format!("{id}\0{prompt}")));
+        self.keep(PROMPT, &this);
+        last != Some(this)
     }
 
     /// Keeps a `/goal` line until the user says whether it replaces or queues. Its commands will be approved
     /// by that answer, so it is never kept where the worker can write.
     pub fn hold(&self, arguments: &str) -> bool {
-        folder().is_some() && save_private(&format!("{}.held", self.0), arguments).is_ok()
+        self.keep(HELD, arguments)
     }
 
     pub fn take_held(&self) -> Option<String> {
-        let path = folder()?.join(format!("{}.held", self.0));
+        self.take(HELD)
+    }
+
+    fn name(&self, kind: &str) -> String {
+        format!("{}.{kind}", self.0)
+    }
+
+    fn keep(&self, kind: &str, text: &str) -> bool {
+        folder().is_some() && save_private(&self.name(kind), text).is_ok()
+    }
+
+    fn take(&self, kind: &str) -> Option<String> {
+        let path = folder()?.join(self.name(kind));
         fs::read_to_string(&path).ok().inspect(|_| drop(fs::remove_file(path)))
     }
 }

@@ -10,6 +10,7 @@ mod first_goal;
 mod footprint;
 mod free_text;
 mod goal_file;
+mod hook;
 mod list;
 mod log;
 mod manual;

@@ -11,7 +11,7 @@ use crate::host::event::{Action, Reply};
 use crate::prompt::brief::Heard;
 use crate::store::Thread;
 use crate::sys::env;
-use crate::view::card::Card;
+use crate::view::card::{Card, State};
 use crate::view::paint::unpaint;
 use crate::view::{line, show::compact};
 
@@ -32,14 +32,17 @@ impl Hook<'_> {
         let stops = matches!(command, Command::Pause | Command::Clear | Command::Accept);
         let is_new_goal =
             matches!(&command, Command::State(statement) if !statement.edit) || matches!(command, Command::Answer(_));
-        // The conversation's goal stays its own after a change of folder or branch.
-        let owned = self
-            .thread()
-            .filter(|owned| !is_new_goal && *owned != here.thread() && (owned.exists() || !here.thread().exists()));
+        // The conversation's goal stays its own in another folder, and on a branch that has no goal itself.
+        let local = here.thread();
+        let prevails = |owned: &Thread| !local.exists() || (owned.exists() && owned.root != local.root);
+        let owned = self.thread().filter(|owned| !is_new_goal && *owned != local && prevails(owned));
         let owned = owned.map(|owned| Place::at(&owned.root, Some(owned.id))).transpose()?;
         let (place, caller) = (owned.as_ref().unwrap_or(&here), self.caller());
+        if stops && !was_running && self.thread().is_some() {
+            self.key.set_aside(true);
+        }
         let reply = match command {
-            Command::Status => self.answer("", &show::show(place)?),
+            Command::Status => self.status(&show::show(place)?),
             Command::Pause => self.report(&control::pause(place, &caller)?),
             Command::Clear => Action::Answer(text::inert(&control::clear(place, &caller)?).into()).into(),
             Command::Restore => self.report(&restore::restore(place, &caller)?),
@@ -82,11 +85,22 @@ impl Hook<'_> {
         Action::Answer(self.describe(said, card)).into()
     }
 
+    fn status(&self, card: &Card) -> Reply {
+        let is_own = card.goal.owner.as_ref().is_some_and(|owner| owner.session == self.owner().session);
+        if card.state == State::Blocked && !is_own {
+            let how = self.dialect.say("continue");
+            return self.answer(&format!("This question was asked elsewhere. Type {how} before you reply."), card);
+        }
+        self.answer("", card)
+    }
+
     fn report(&self, done: &Done) -> Reply {
         self.answer(&done.said, &done.card)
     }
 
     fn state(&self, place: &Place, arguments: &str, statement: &Statement, heard: Heard) -> Result<Reply, Error> {
+        // An earlier objective that got no answer has been passed over.
+        self.key.take_held();
         match set::set(place, &self.caller(), statement) {
             Ok(done) if statement.placement == Some(Placement::Queue) && !done.card.goal.queue.is_empty() => {
                 Ok(self.report(&done))
@@ -95,7 +109,7 @@ impl Hook<'_> {
             Err(unfinished @ Error::Unfinished { .. }) => {
                 let (thread, stored) = place.load()?;
                 let is_own = stored.owner() == Some(&self.owner());
-                // A second copy of this hook, or the same line sent again, finds its own goal.
+                // The same line sent again finds its own goal.
                 let is_repeat = statement.objective.as_deref() == Some(stored.goal.objective.as_str())
                     && statement.terms.applied_to(&stored.goal.terms) == stored.goal.terms;
                 if is_own && is_repeat && stored.goal.is_active() && stored.goal.history.is_empty() {
@@ -104,7 +118,7 @@ impl Hook<'_> {
                 let rival = self
                     .caller()
                     .rival(&thread, &stored)
-                    .filter(|_| !is_own)
+                    .filter(|_| !is_own && stored.goal.is_active())
                     .map(|rival| format!("\nRight now {rival}."))
                     .unwrap_or_default();
                 let with = if self.key.hold(arguments) {
@@ -125,10 +139,12 @@ impl Hook<'_> {
     /// `/goal continue` picks up a goal whose owner is gone, and ends a pause only if that was an interrupt.
     fn carry_on(&self, place: &Place) -> Result<Reply, Error> {
         let (thread, stored) = place.load()?;
-        if let Some(rival) = self.caller().rival(&thread, &stored).filter(|_| stored.owner() != Some(&self.owner())) {
+        let was_interrupted = stored.goal.is_paused_for(Reason::Interrupted);
+        let would_take = (stored.goal.is_active() || was_interrupted) && stored.owner() != Some(&self.owner());
+        if let Some(rival) = self.caller().rival(&thread, &stored).filter(|_| would_take) {
             return Err(rival);
         }
-        let done = if stored.goal.is_paused_for(Reason::Interrupted) {
+        let done = if was_interrupted {
             control::resume(place, &self.caller(), None)?
         } else {
             Done { said: String::new(), card: show::card(&thread, stored) }
@@ -165,7 +181,9 @@ impl Hook<'_> {
         Ok(match brief {
             Some(brief) if done.said.is_empty() => Action::Inform(brief).telling(line::status(&card)),
             Some(brief) => Action::Inform(brief).telling(self.describe(&done.said, &card)),
-            None => self.answer(&done.said, &card),
+            None if card.goal.is_active() => self.answer(&done.said, &card),
+            // It has paused again at once, so the command's own words no longer hold.
+            None => self.answer("", &card),
         })
     }
 }

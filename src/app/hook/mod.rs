@@ -67,6 +67,7 @@ pub fn handle(host: &'static dyn Host, payload: &str, waker: bool) -> Output {
         Kind::Opened => hook.opened(),
         Kind::Compacted => hook.compacted(),
         Kind::Prompt(prompt) => hook.prompt(prompt),
+        Kind::Woken => hook.woken(),
         // Said at every tool call, a fault would drown the conversation. The stop says it once.
         Kind::Tool(tool) => Ok(hook.tool(tool).unwrap_or_default()),
         Kind::Stop { message, background } => hook.stop(payload, message, background),
@@ -138,6 +139,13 @@ impl Hook<'_> {
         Ok(Held::Own(Box::new(stored)))
     }
 
+    /// Ends the tie to a lost goal, and says what became of it unless the conversation had turned to other work.
+    fn let_go(&self, thread: &Thread, what: &str) -> Reply {
+        let reply = if self.key.is_aside() { Reply::default() } else { Reply::notice(format!("The goal {what}.")) };
+        self.key.release(thread);
+        reply
+    }
+
     /// Runs `act` on the goal that this conversation owns, and keeps its note. With no goal, nothing is read.
     fn with_goal(&self, act: impl FnOnce(&mut Locked, &mut Stored) -> Result<Reply, Error>) -> Result<Reply, Error> {
         let Some(thread) = self.thread().filter(Thread::exists) else { return Ok(Reply::default()) };
@@ -157,6 +165,7 @@ impl Hook<'_> {
 
     /// Says that this conversation is live, and counts its transcript from here if it wasn't counted.
     fn attach(&self, stored: &mut Stored) {
+        self.key.set_aside(false);
         let driver = &mut stored.note.driver;
         (driver.process, driver.ended) = (self.event.pid.map(Process::with_id).or_else(Process::caller), false);
         meter::follow(self.host, &mut driver.meter, self.transcript());
@@ -165,10 +174,13 @@ impl Hook<'_> {
     /// Reads what the transcript has gained, while the goal is the conversation's business.
     fn catch_up(&self, stored: &mut Stored) {
         let note = &mut stored.note;
-        if note.driver.meter.counting || note.is_running() || stored.goal.is_active() {
+        if note.is_running() || stored.goal.is_active() {
+            // A turn that was paused under way is the goal's to its end.
+            note.driver.meter.counting |= note.is_running();
             meter::follow(self.host, &mut note.driver.meter, self.transcript());
             meter::catch_up(self.host, &mut note.driver.meter, &mut note.turn);
         }
+        note.driver.meter.counting &= stored.goal.is_active() && !note.driver.held;
     }
 
     /// Begins a turn from idle. `None` if the goal is stopped or has just paused.
@@ -203,7 +215,7 @@ impl Hook<'_> {
     /// In plan mode the goal neither runs nor counts.
     fn hold_for_plan(&self, thread: &Thread, stored: &mut Stored) -> Reply {
         stored.note.stop_clock();
-        stored.note.driver.held = true;
+        (stored.note.driver.held, stored.note.driver.meter.counting) = (true, false);
         Action::Pass.telling(self.news(thread, stored))
     }
 }

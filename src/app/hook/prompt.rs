@@ -9,6 +9,9 @@ use crate::store::{Locked, Stored};
 impl Hook<'_> {
     pub(super) fn prompt(&self, prompt: &str) -> Result<Reply, Error> {
         if let Some(arguments) = command::arguments(prompt) {
+            if self.event.prompt_id.as_ref().is_some_and(|id| !self.key.claim_prompt(id, prompt)) {
+                return Ok(Reply::default());
+            }
             return Ok(self.command(arguments).unwrap_or_else(|error| Action::Answer(self.explain(&error)).into()));
         }
         let from_user = message::is_from_user(prompt);
@@ -26,6 +29,9 @@ impl Hook<'_> {
             return Ok(Reply::default());
         };
         let reply = self.hear(&mut locked, &mut stored, from_user.then_some(prompt))?;
+        if from_user && !stored.goal.is_active() {
+            self.key.set_aside(true);
+        }
         locked.save_note(&stored.note);
         Ok(reply)
     }
@@ -46,7 +52,9 @@ impl Hook<'_> {
             return Ok(Reply::default());
         }
         if self.event.plan_mode {
-            return Ok(self.hold_for_plan(locked.thread, stored));
+            // The stop that follows says so.
+            self.hold_for_plan(locked.thread, stored);
+            return Ok(Reply::default());
         }
         let heard = match said {
             None => Heard::Nothing,

@@ -29,7 +29,7 @@ impl Hook<'_> {
         let next = match (rival, &card.state) {
             (Some(rival), _) => format!("{rival}; this conversation is left alone"),
             (None, State::Paused) => card.next_step(self.dialect),
-            (None, State::Blocked) => format!("{} shows its question", self.dialect.say("show")),
+            (None, State::Blocked) => format!("{} shows its question", self.dialect.say("continue")),
             (None, _) => format!("{} picks it up", self.dialect.say("continue")),
         };
         let notice = format!("This branch has an unfinished goal: {}\nNext: {next}.", card.goal.objective.excerpt(100));
@@ -69,6 +69,13 @@ impl Hook<'_> {
         }
         turn::halt(locked, stored, Reason::Interrupted.because("you interrupted the agent"))?;
         Ok(Reply::notice(self.news(locked.thread, stored)))
+    }
+
+    /// Input that was typed before an interrupt, or a shell command after it, goes on with no prompt event.
+    pub(super) fn notice_interrupt(&self, locked: &mut Locked, stored: &mut Stored) -> Result<Option<Reply>, Error> {
+        self.catch_up(stored);
+        let was_cut_off = std::mem::take(&mut stored.note.driver.meter.interrupted) && stored.note.is_running();
+        was_cut_off.then(|| self.pause_interrupted(locked, stored)).transpose()
     }
 
     pub(super) fn closed(&self) -> Result<Reply, Error> {

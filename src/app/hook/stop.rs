@@ -33,10 +33,7 @@ impl Hook<'_> {
         let mut locked = thread.lock(PATIENCE)?;
         let mut stored = match self.hold(&mut locked)? {
             Held::Own(stored) => *stored,
-            Held::Lost(what) => {
-                self.key.release(&thread);
-                return Ok(Reply::notice(format!("The goal {what}.")));
-            }
+            Held::Lost(what) => return Ok(self.let_go(&thread, &what)),
         };
         if let Some(reply) = self.repeat(payload, &mut stored.note) {
             locked.save_note(&stored.note);
@@ -46,6 +43,7 @@ impl Hook<'_> {
         if let Some(reply) = self.without_a_turn(&mut locked, &mut stored, &report)? {
             return Ok(conclude(&locked, &mut stored.note, reply));
         }
+        let spoke = stored.note.turn.spoke;
         let turn = self.turn(&mut stored, report, background);
         let workspace = Workspace::at(&thread.root)?;
         let branch = workspace.branch()?;
@@ -61,7 +59,7 @@ impl Hook<'_> {
         };
         match ending.end(locked, stored, turn) {
             Ok(mut ended) => {
-                let reply = self.after_turn(&mut ended)?;
+                let reply = self.after_turn(&mut ended, spoke)?;
                 Ok(conclude(&ended.locked, &mut ended.stored.note, reply))
             }
             // Another copy of this hook has dealt with it.
@@ -132,7 +130,9 @@ impl Hook<'_> {
                 Reply::default()
             }));
         }
-        self.catch_up(stored);
+        if let Some(reply) = self.notice_interrupt(locked, stored)? {
+            return Ok(Some(reply));
+        }
         if stored.goal.is_active() && self.event.plan_mode {
             return Ok(Some(self.hold_for_plan(locked.thread, stored)));
         }
@@ -140,6 +140,7 @@ impl Hook<'_> {
         let unsorted = stored.goal.is_active() && note.turn.spoke && report.claim.is_none() && note.turn.refusals == 0;
         if unsorted
             && !note.turn.asked
+            && !note.driver.meter.holds_message()
             && !tool::asks_to_stop(&note.driver.meter)
             && stored.goal.exhausted(note.turn.spent).is_none()
         {
@@ -182,11 +183,11 @@ impl Hook<'_> {
         }
     }
 
-    fn after_turn(&self, Ended { locked, stored, finished }: &mut Ended) -> Result<Reply, Error> {
+    /// `spoke` says that the user wrote during the turn that has ended.
+    fn after_turn(&self, Ended { locked, stored, finished }: &mut Ended, spoke: bool) -> Result<Reply, Error> {
         let thread = locked.thread;
         let mut news: String = finished.iter().map(|card| line::news(card, self.dialect) + "\n").collect();
         let can_wake = self.host.traits().can_wake;
-        let held_back = stored.note.driver.meter.queued.iter().any(|input| input.starts_with('/'));
         if stored.goal.is_complete() {
             self.key.release(thread);
         }
@@ -205,10 +206,17 @@ impl Hook<'_> {
             }
             return Ok(Reply::notice(news));
         }
-        if can_wake && held_back && stored.goal.is_active() && stored.goal.blockers.is_empty() {
+        let meter = &stored.note.driver.meter;
+        let (message, command) = (meter.holds_message(), meter.holds_command());
+        // What the user has typed would wait for as long as stops are blocked.
+        if can_wake && (message || command) && stored.goal.is_active() && stored.goal.blockers.is_empty() {
+            if message && turn::begin(locked, stored, &[])? == Admission::Due {
+                stored.note.turn.spoke = spoke;
+            }
+            news += &self.news(thread, stored);
             stored.note.driver.alarm =
-                Some(Alarm { at: clock::now().plus(YIELD_SECONDS), why: "your command to run".into() });
-            return Ok(Reply::notice(news + &self.news(thread, stored)));
+                Some(Alarm { at: clock::now().plus(YIELD_SECONDS), why: "your input to be taken".into() });
+            return Ok(Reply::notice(news));
         }
         let due = turn::begin(locked, stored, &[])? == Admission::Due;
         news += &self.news(thread, stored);

@@ -15,6 +15,9 @@ use crate::store::{Locked, Stored, Thread};
 const REFUSALS: u32 = 2;
 /// What a driven worker's shell may not ask of us. The commands refuse for themselves too.
 const USERS_COMMANDS: [&str; 8] = ["resume", "edit", "clear", "accept", "restore", "hook", "uninstall", "run"];
+/// Words that may stand before the program in a shell command.
+const PREFIXES: [&str; 12] =
+    ["env", "command", "exec", "nohup", "time", "timeout", "if", "then", "else", "do", "!", "{"];
 
 impl Hook<'_> {
     pub(super) fn tool(&self, tool: &Tool) -> Result<Reply, Error> {
@@ -31,12 +34,14 @@ impl Hook<'_> {
         let mut locked = thread.lock(PATIENCE)?;
         let mut stored = match self.hold(&mut locked)? {
             Held::Own(stored) => stored,
+            Held::Lost(what) if self.key.is_aside() => return Ok(self.let_go(&thread, &what)),
             Held::Lost(what) => return Ok(Action::Halt(brief::sum_up(&what)).telling(format!("The goal {what}."))),
         };
         if let Some(verb) = tool.command.as_deref().and_then(users_command) {
             return Ok(deny(&self.explain(&Error::NotTheWorkers { verb })));
         }
-        if scheduled.is_some() {
+        // Any prompt would pass for steering, or for the answer to a question.
+        if scheduled.is_some() || (tool.scheduled_prompt.is_some() && stored.goal.is_active()) {
             return Ok(deny(
                 "Hooks drive this goal, so schedule nothing. To wait, end your message with: GOAL waiting 10m: what for",
             ));
@@ -54,7 +59,9 @@ impl Hook<'_> {
         if !(is_due || stored.note.is_running()) || self.event.plan_mode {
             return Ok(Reply::default());
         }
-        self.catch_up(stored);
+        if let Some(reply) = self.notice_interrupt(locked, stored)? {
+            return Ok(reply);
+        }
         let note = &mut stored.note;
         // A subagent may work on in the background while the goal waits.
         if note.is_running() || !self.event.in_subagent {
@@ -97,8 +104,12 @@ impl Hook<'_> {
 
 /// Whether the user has typed a stop that the host is holding back until the turn ends.
 pub(super) fn asks_to_stop(meter: &Meter) -> bool {
+    meter.queued.iter().any(|input| is_stop(input))
+}
+
+pub(super) fn is_stop(input: &str) -> bool {
     let stops = |words: &str| matches!(Command::parse(words, &|_| false), Ok(Command::Pause | Command::Clear));
-    meter.queued.iter().any(|input| command::arguments(input).is_some_and(stops))
+    command::arguments(input).is_some_and(stops)
 }
 
 fn deny(why: &str) -> Reply {
@@ -111,16 +122,24 @@ fn users_command(line: &str) -> Option<&'static str> {
 
 /// The subcommand of each call of our binary that a shell line plainly makes.
 fn subcommands(line: &str) -> impl Iterator<Item = String> {
-    let first_line = line.split("<<").next().filter(|line| line.contains("goal-state")).unwrap_or_default();
-    let mut words = shlex::Shlex::new(first_line);
-    std::iter::from_fn(move || {
-        words.find(|word| word.rsplit(['/', ';', '&', '|', '(']).next() == Some("goal-state"))?;
-        loop {
-            match words.next()?.as_str() {
-                "-C" | "--thread" => drop(words.next()),
-                flag if flag.starts_with('-') => {}
-                verb => return Some(verb.trim_end_matches([';', ')']).to_owned()),
-            }
+    let script = line.split("<<").next().filter(|script| script.contains("goal-state")).unwrap_or_default();
+    // Inside quotes this changes only text that is no call anyway.
+    let script = script.replace("\\\n", " ").replace([';', '&', '|', '(', ')', '\n'], "\n;\n");
+    let words: Vec<_> = shlex::Shlex::new(&script).collect();
+    words.split(|word| word == ";").filter_map(subcommand).collect::<Vec<_>>().into_iter()
+}
+
+fn subcommand(call: &[String]) -> Option<String> {
+    let is_prefix = |word: &&String| {
+        PREFIXES.contains(&word.as_str()) || word.contains('=') || word.starts_with(|c: char| c.is_ascii_digit())
+    };
+    let mut words = call.iter().skip_while(is_prefix);
+    words.next().filter(|program| program.rsplit('/').next() == Some("goal-state"))?;
+    loop {
+        match words.next()?.as_str() {
+            "-C" | "--thread" => drop(words.next()),
+            flag if flag.starts_with('-') => {}
+            verb => return Some(verb.to_owned()),
         }
-    })
+    }
 }

@@ -4,7 +4,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use super::stop::SAME_EVENT;
-use super::{Error, Hook};
+use super::{Error, Held, Hook, PATIENCE, tool};
 use crate::goal::text;
 use crate::host::event::{Action, Reply};
 use crate::prompt::brief::Heard;
@@ -44,8 +44,32 @@ impl Hook<'_> {
                 return Ok(Reply::default());
             }
             self.catch_up(stored);
+            // A message that the host had held back has started the turn.
+            if stored.note.is_running() && !stored.note.driver.meter.holds_message() {
+                return Ok(Reply::default());
+            }
+            // Input that is still listed must not hold up every later turn.
+            stored.note.driver.meter.queued.retain(|input| tool::is_stop(input));
             Ok(self.begin(locked, stored, &[], Heard::Nothing)?.map(Action::Wake).unwrap_or_default().into())
         })
+    }
+
+    /// The host may hold a wake-up back, and the goal may have stopped meanwhile.
+    pub(super) fn woken(&self) -> Result<Reply, Error> {
+        let call_off = |why: String| Ok(Action::Answer(why).into());
+        let Some(thread) = self.thread() else { return call_off("The goal has ended.".into()) };
+        let mut locked = thread.lock(PATIENCE)?;
+        let mut stored = match self.hold(&mut locked)? {
+            Held::Own(stored) => stored,
+            Held::Lost(what) => return call_off(format!("The goal {what}.")),
+        };
+        if stored.goal.is_active() && stored.goal.blockers.is_empty() && !self.event.plan_mode {
+            return Ok(Reply::default());
+        }
+        stored.note.stop_clock();
+        stored.note.driver.held = self.event.plan_mode;
+        locked.save_note(&stored.note);
+        call_off(self.news(&thread, &stored))
     }
 
     fn is_ours_and_active(&self, thread: &Thread) -> bool {
@@ -64,7 +88,8 @@ impl Hook<'_> {
             let waited = clock::awake().saturating_sub(started);
             let note = thread.note();
             let last = &note.driver.last_stop;
-            let is_this = last.payload == payload && last.at + SAME_EVENT > started;
+            // On a busy machine this copy may start late. An alarm is for any waker, so it needs no such proof.
+            let is_this = last.payload == payload && (last.at + SAME_EVENT > started || note.driver.alarm.is_some());
             match last.deciding {
                 Some(hook) if is_this && hook.is_alive() => seen = true,
                 _ if is_this => return note.driver.alarm,

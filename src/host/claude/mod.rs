@@ -14,6 +14,7 @@ use super::protocol::{self, HookInput, Message, StreamRow, Usage};
 use super::signal::{Signal, Sink};
 use super::{Host, JudgeCall, Traits, option, words};
 use crate::goal::fault::{self, Fault};
+use crate::goal::message::MARK;
 use crate::goal::verdict;
 use crate::sys::{env, files};
 
@@ -24,6 +25,13 @@ pub struct Claude;
 
 fn config_folder() -> Option<PathBuf> {
     super::config_folder("CLAUDE_CONFIG_DIR", ".claude")
+}
+
+/// A background hook's text comes back as a notification that names no task.
+fn is_our_wake_up(kind: &Kind) -> bool {
+    let Kind::Prompt(prompt) = kind else { return false };
+    let opening = prompt.strip_prefix("<task-notification>").and_then(|rest| rest.split_once(MARK));
+    opening.is_some_and(|(opening, _)| !opening.contains("<task-id>"))
 }
 
 impl Host for Claude {
@@ -55,7 +63,7 @@ impl Host for Claude {
                 };
                 Some(Kind::Failed(Fault::from_api(status, input.message())))
             }
-            name => input.kind(name),
+            name => input.kind(name).map(|kind| if is_our_wake_up(&kind) { Kind::Woken } else { kind }),
         };
         let pid = env::var("CLAUDE_PID").and_then(|pid| pid.parse().ok());
         let headless = env::var("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry == "sdk-cli");
@@ -74,6 +82,8 @@ impl Host for Claude {
                 body["hookSpecificOutput"] =
                     serde_json::json!({ "hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": true });
             }
+            // The reason for stopping is shown already.
+            Action::Halt(_) => return protocol::output(body, &Reply::default()),
             _ => {}
         }
         protocol::output(body, reply)

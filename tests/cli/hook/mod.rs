@@ -1,0 +1,17 @@
+//! The hooks driver, fed the events that Claude Code was seen to send.
+
+mod context;
+mod conversation;
+mod faults;
+mod guards;
+mod limits;
+mod messages;
+mod owner;
+mod reply;
+mod turns;
+mod waits;
+mod words;
+
+use self::conversation::Conversation;
+
+const WORKING: &str = "GOAL working: one step further";
