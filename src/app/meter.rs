@@ -73,6 +73,7 @@ pub(super) fn count(signal: &Signal, meter: &mut Meter, turn: &mut TurnNote) -> 
             turn.calls.add(&action, detail);
             return Some(action);
         }
+        Signal::Compacted => meter.compacted = true,
         Signal::Interrupted => meter.interrupted = true,
         Signal::Failed(fault) => meter.failure = Some(fault.message.clone()),
         Signal::Rival(driving) => meter.rival = *driving,

@@ -110,6 +110,8 @@ pub struct Meter {
     /// Input that the user typed and the host holds back until the agent stops.
     pub queued: VecDeque<String>,
     pub interrupted: bool,
+    /// The worker has lost its brief.
+    pub compacted: bool,
     /// An API error that ended the turn with no hook event.
     pub failure: Option<String>,
     /// The host's own goal feature drives this conversation.

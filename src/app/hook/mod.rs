@@ -75,7 +75,11 @@ pub fn handle(host: &'static dyn Host, payload: &str, waker: bool) -> Output {
         Kind::Interrupted => hook.interrupted(),
         Kind::Closed => hook.closed(),
     };
-    host.reply(&event.kind, &reply.unwrap_or_else(|error| Reply::notice(hook.explain(&error))))
+    let reply = reply.unwrap_or_else(|error| Reply::notice(hook.explain(&error)));
+    if matches!(reply.action, Action::Halt(_)) {
+        host.before_halt(&event);
+    }
+    host.reply(&event.kind, &reply)
 }
 
 /// The reply that lets any event pass and says why.
@@ -105,8 +109,9 @@ impl Hook<'_> {
         self.key.thread(&self.cwd)
     }
 
+    /// A subagent's event may name its own transcript, which is counted with the conversation's.
     fn transcript(&self) -> Option<&Path> {
-        self.event.transcript.as_deref()
+        self.event.transcript.as_deref().filter(|_| !self.event.in_subagent)
     }
 
     fn news(&self, thread: &Thread, stored: &Stored) -> String {
@@ -208,6 +213,9 @@ impl Hook<'_> {
     }
 
     fn brief(&self, stored: &mut Stored, heard: Heard) -> String {
+        if std::mem::take(&mut stored.note.driver.meter.compacted) {
+            stored.note.driver.briefed = None;
+        }
         let whole = turn::needs_whole_brief(stored, &self.event.session);
         Brief { goal: &stored.goal, dialect: self.dialect, whole, ticks: false, heard }.render()
     }

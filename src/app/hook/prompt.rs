@@ -8,6 +8,10 @@ use crate::store::{Locked, Stored};
 
 impl Hook<'_> {
     pub(super) fn prompt(&self, prompt: &str) -> Result<Reply, Error> {
+        // A subagent's prompt is the worker's words.
+        if self.event.in_subagent {
+            return Ok(Reply::default());
+        }
         if let Some(arguments) = command::arguments(prompt) {
             if self.event.prompt_id.as_ref().is_some_and(|id| !self.key.claim_prompt(id, prompt)) {
                 return Ok(Reply::default());
@@ -16,7 +20,7 @@ impl Hook<'_> {
         }
         let from_user = message::is_from_user(prompt);
         let is_ours = !from_user && prompt.contains(message::MARK);
-        let Some(thread) = self.thread().filter(|_| !is_ours && !self.event.in_subagent) else {
+        let Some(thread) = self.thread().filter(|_| !is_ours) else {
             return Ok(Reply::default());
         };
         if !thread.exists() {

@@ -38,6 +38,8 @@ impl Hook<'_> {
 
     pub(super) fn compacted(&self) -> Result<Reply, Error> {
         self.with_goal(|_, stored| {
+            // The transcript may tell of it too, which must not bring a second whole brief.
+            self.catch_up(stored);
             stored.note.driver.briefed = None;
             if !stored.goal.is_active() || !stored.note.is_running() || self.event.in_subagent {
                 return Ok(Reply::default());

@@ -127,9 +127,7 @@ impl Host for Claude {
     }
 
     fn subagent_transcripts(&self, transcript: &Path) -> Vec<PathBuf> {
-        let mut paths = files::list(&transcript.with_extension("").join("subagents"));
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-        paths
+        super::transcripts_in(&transcript.with_extension("").join("subagents"))
     }
 
     fn find_transcript(&self, conversation: &str) -> Option<PathBuf> {
@@ -144,6 +142,9 @@ impl Host for Claude {
     fn read_stream_row(&self, row: &[u8], sink: Sink) {
         let Ok(row) = serde_json::from_slice::<StreamRow>(row) else { return };
         row.read(Usage::cache_apart, sink);
+        if row.subtype == Some("compact_boundary") {
+            sink(Signal::Compacted);
+        }
         let limit: Value = shaped(row.rate_limit_info).unwrap_or_default();
         if limit["status"] == "rejected" {
             sink(Signal::Failed(Fault::new(fault::Kind::Quota(limit["resetsAt"].as_i64()), "usage limit reached")));

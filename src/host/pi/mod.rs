@@ -136,7 +136,18 @@ impl Host for Pi {
             _ => return Ok(None),
         };
         let Input { session_id: session, cwd, transcript_path: transcript, pid, model, headless, .. } = input;
-        Ok(Some(Event { kind, session, cwd, transcript, pid, model, headless, plan_mode: false, in_subagent: false }))
+        Ok(Some(Event {
+            kind,
+            session,
+            prompt_id: None,
+            cwd,
+            transcript,
+            pid,
+            model,
+            headless,
+            plan_mode: false,
+            in_subagent: false,
+        }))
     }
 
     fn reply(&self, event: &Kind, reply: &Reply) -> Output {

@@ -84,7 +84,7 @@ fn a_goal_that_the_shell_set_as_its_last_act_is_adopted_at_the_stop() {
 #[test]
 fn a_subagent_gets_no_goal_and_may_stop() {
     let chat = Conversation::with_goal("tidy up");
-    let in_subagent = json!({ "agent_id": "a1", "prompt": "read only, report back", "last_assistant_message": DONE });
+    let in_subagent = json!({ "agent_id": "a1", "prompt": "/goal accept", "last_assistant_message": DONE });
 
     for event in ["user-prompt-submit", "pre-tool-use-subagent", "session-start-compact", "stop", "stop-failure"] {
         chat.sends(&chat.event(event, in_subagent.clone())).is_silent();
