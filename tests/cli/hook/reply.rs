@@ -32,7 +32,7 @@ impl Reply {
 
     /// Says what dropping an untouched reply checks anyway.
     #[track_caller]
-    pub fn is_silent(self) {
+    pub fn is_silent(&self) {
         assert_eq!(self.whole, "");
     }
 

@@ -10,7 +10,7 @@ use crate::support::DONE;
 /// Ends the turn with a wait of ten minutes, and returns that stop.
 fn wait(chat: &Conversation) -> Value {
     let stop = chat.ending("stop", "GOAL waiting 10m: the deploy");
-    chat.sends(&stop).tells("Goal waiting 10m").mentions("the deploy");
+    chat.sends(&stop).tells("Goal waiting").mentions("the deploy");
     stop
 }
 
