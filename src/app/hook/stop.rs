@@ -130,6 +130,7 @@ impl Hook<'_> {
                 Reply::default()
             }));
         }
+        self.transcript().inspect(|path| self.host.await_last_reply(path));
         if let Some(reply) = self.notice_interrupt(locked, stored)? {
             return Ok(Some(reply));
         }
