@@ -34,12 +34,9 @@ fn branches_with_slashes_each_have_a_file_in_the_goal_folder() {
 
 #[test]
 fn a_branch_whose_name_is_taken_gets_a_hashed_id() {
-    for (branches, first) in [(["feat/a", "feat.a"], "feat_a"), (["修复登录", "添加导出"], "____")] {
-        let [plain, hashed] = goals_stay_apart(branches);
-        assert_eq!(plain, first);
-        let hash = hashed.strip_prefix(&format!("{first}-")).unwrap();
-        assert!(hash.len() == 8 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()), "{hashed}");
-    }
+    // The digits are the start of what `printf NAME | sha256sum` prints.
+    assert_eq!(goals_stay_apart(["feat/a", "feat.a"]), ["feat_a", "feat_a-5aa1cc23"]);
+    assert_eq!(goals_stay_apart(["修复登录", "添加导出"]), ["____", "____-3dd6a319"]);
 }
 
 #[test]

@@ -26,8 +26,8 @@ pub(super) struct Headline<'a> {
 }
 
 impl<'a> Headline<'a> {
-    pub fn read(line: &'a str) -> Option<Self> {
-        let line = line.trim_start_matches(|c: char| !c.is_alphabetic() && !QUOTES.contains(&c) && c != '[');
+    pub fn read(whole: &'a str) -> Option<Self> {
+        let line = whole.trim_start_matches(|c: char| !c.is_alphabetic() && !QUOTES.contains(&c) && c != '[');
         let rest = after(line, "goal").or_else(|| line.strip_prefix("目标"))?;
         let rest = after(rest.trim_start(), "status").or_else(|| rest.strip_prefix("状态")).unwrap_or(rest);
         let word = rest.trim_start_matches(|c: char| !c.is_alphanumeric() && !QUOTES.contains(&c));
@@ -39,7 +39,10 @@ impl<'a> Headline<'a> {
         let (claim, rest) = if claim == WAITING { delay(rest) } else { (claim, rest) };
         // "Goal: complete the migration" restates the objective; "Goal: blocked on the password" reports.
         let next = rest.trim_start_matches(|c: char| c.is_whitespace() || EMPHASIS.contains(&c));
-        let runs_on = next.starts_with(|c: char| c.is_alphanumeric() || QUOTES.contains(&c));
+        let set_off = whole[..whole.len() - line.len()].ends_with(EMPHASIS)
+            && !gap.contains(EMPHASIS)
+            && rest.starts_with(EMPHASIS);
+        let runs_on = !set_off && next.starts_with(|c: char| c.is_alphanumeric() || QUOTES.contains(&c));
         let explains = !is_verb
             && matches!(claim, Claim::Working | Claim::Blocked | Claim::Waiting { .. })
             && ["on ", "by ", "for ", "until "].iter().any(|link| after(next, link).is_some());
@@ -100,7 +103,8 @@ pub(super) fn near_miss(line: &str, shown: bool) -> Option<&'static str> {
             "Your GOAL line was inside quotes or brackets. Write it bare."
         });
     }
-    if unquoted.starts_with("GOAL") && !shown {
+    let word = after(unquoted, "goal").map(|rest| rest.trim_start_matches([' ', ':', '*']));
+    if (unquoted.starts_with("GOAL") || word.and_then(known_word).is_some()) && !shown {
         return Some("After GOAL write one of working, done, blocked, waiting, impossible or off-topic, then a colon.");
     }
     let buried = line.find("GOAL").is_some_and(|at| Headline::read(&line[at..]).is_some());
