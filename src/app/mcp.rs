@@ -4,23 +4,78 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use super::caller::Caller;
+use super::lookout::Lookout;
 use super::place::Place;
 use super::tick::{self, Recorded, Tick};
-use super::watch::Tracked;
+use super::watch::{self, Tracked};
 use super::{Error, set, show};
 use crate::goal::command::{Dialect, Statement};
+use crate::goal::owner::Owner;
 use crate::goal::thread_id::ThreadId;
 use crate::goal::{Actor, report};
-use crate::view::card::Card;
+use crate::store::Thread;
+use crate::store::note::Note;
+use crate::sys::files::{self, Stamp};
+use crate::view::card::{Card, State};
 
 pub struct Desk {
     folder: PathBuf,
     named: Option<ThreadId>,
     caller: Caller,
-    /// Kept for reading, since opening a repository costs more than all the rest of it.
-    open: Mutex<Option<Place>>,
+    open: Mutex<Option<Open>>,
     /// A call that the client repeats after a time-out must not run the checks beside the first.
     ending: Mutex<()>,
+}
+
+/// What is kept between calls, so that asking again costs the same however long the history is.
+struct Open {
+    place: Place,
+    thread: Thread,
+    stamps: [Option<Stamp>; 2],
+    /// The last answer to [`Desk::get`], and the note that it left.
+    answer: Option<(Card, Option<String>, Note)>,
+}
+
+/// Of the goal file, and of its folder, where another file can take over the branch.
+fn stamps(thread: &Thread) -> [Option<Stamp>; 2] {
+    [thread.stamp(), thread.path.parent().and_then(files::stamp)]
+}
+
+impl Open {
+    fn new(place: Place) -> Self {
+        let thread = place.thread();
+        Self { stamps: stamps(&thread), place, thread, answer: None }
+    }
+
+    fn read(&self) -> Result<Card, Error> {
+        self.place.load().map(|(thread, stored)| show::card(&thread, stored))
+    }
+
+    fn remember(&mut self, tick: &Tick, messages: &[String]) {
+        let repeatable = messages.is_empty() && !tick.driven;
+        self.answer = repeatable.then(|| (tick.card.clone(), tick.brief.clone(), self.thread.note()));
+    }
+
+    /// The last answer, if nothing has happened since that could change it.
+    fn repeat(&self) -> Option<Tick> {
+        let (card, brief, note) = self.answer.as_ref().filter(|(.., note)| *note == self.thread.note())?;
+        let card = watch::as_of_now(&self.thread, card.goal.clone(), note.clone());
+        let stands = matches!(card.state, State::Running | State::Blocked | State::Paused | State::Complete);
+        (stands && (card.state == State::Running) == brief.is_some()).then(|| Tick {
+            card,
+            brief: brief.clone(),
+            driven: false,
+        })
+    }
+
+    /// Beginning a turn restarts its clock, which must not lose a worker the time that it has spent on it.
+    fn keep_working_time(&self) {
+        let running = self.thread.note().is_running().then(|| self.read().ok()).flatten();
+        let is_ours = |card: &Card| !card.goal.owner.as_ref().is_some_and(Owner::ends_turns);
+        if let Some(card) = running.filter(|card| card.state == State::Running && is_ours(card)) {
+            Lookout::new(&self.thread, &card.goal).amend_note(Note::beat);
+        }
+    }
 }
 
 impl Desk {
@@ -34,29 +89,39 @@ impl Desk {
         Place::at(&self.folder, self.named.clone())
     }
 
-    /// With the branch as it is now.
-    fn with_place<T>(&self, act: impl FnOnce(&Place) -> Result<T, Error>) -> Result<T, Error> {
-        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
-        let same =
-            |place: &Place| place.branch.is_some() && place.workspace.branch().is_ok_and(|now| now == place.branch);
-        let place = open.take().filter(same).map_or_else(|| self.place(), Ok)?;
-        act(open.insert(place))
+    /// With the branch and its thread as they are now.
+    fn with_open<T>(&self, act: impl FnOnce(&mut Open) -> Result<T, Error>) -> Result<T, Error> {
+        let mut kept = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let on_same_branch = |Open { place, .. }: &Open| {
+            place.branch.is_some() && place.workspace.branch().is_ok_and(|now| now == place.branch)
+        };
+        let open = match kept.take().filter(on_same_branch) {
+            Some(open) if open.stamps == stamps(&open.thread) => open,
+            Some(open) => Open::new(open.place),
+            None => Open::new(self.place()?),
+        };
+        act(kept.insert(open))
     }
 
     /// Changes nothing, and leaves the tree alone.
     pub fn read(&self) -> Result<Card, Error> {
-        self.with_place(|place| place.load().map(|(thread, stored)| show::card(&thread, stored)))
+        self.with_open(|open| open.read())
     }
 
     /// Begins the turn that is due, if one is. A worker that asks may remember nothing, so the brief is whole.
     pub fn get(&self, messages: &[String]) -> Result<Tick, Error> {
-        self.with_place(|place| match tick::begin(place, &self.caller, messages, true) {
-            // Anyone may look at a goal that another drives.
-            Err(Error::Owned { .. }) => {
-                let (thread, stored) = place.load()?;
-                Ok(Tick { card: show::card(&thread, stored), brief: None, driven: true })
+        self.with_open(|open| {
+            if messages.is_empty() {
+                if let Some(tick) = open.repeat() {
+                    return Ok(tick);
+                }
+                open.keep_working_time();
             }
-            tick => tick,
+            match tick::begin(&open.place, &self.caller, messages, true) {
+                // Anyone may look at a goal that another drives.
+                Err(Error::Owned { .. }) => Ok(Tick { card: open.read()?, brief: None, driven: true }),
+                tick => tick.inspect(|tick| open.remember(tick, messages)),
+            }
         })
     }
 
@@ -91,12 +156,12 @@ impl Desk {
 
     /// The goal as a subscriber knows it; `None` while the folder cannot be entered.
     pub fn track(&self) -> Option<Tracked> {
-        self.with_place(|place| Ok(Tracked::new(place.thread()))).ok()
+        self.with_open(|open| Ok(Tracked::new(open.thread.clone()))).ok()
     }
 
     /// Whether [`Self::read`] has something new to say since `known`, which is brought up to date.
     pub fn has_changed(&self, known: &mut Option<Tracked>) -> bool {
-        let thread = self.with_place(|place| Ok(place.thread())).ok();
+        let thread = self.with_open(|open| Ok(open.thread.clone())).ok();
         match known {
             Some(known) if Some(&known.thread) == thread.as_ref() => known.look_at_file() || known.look_at_driver(),
             _ => {

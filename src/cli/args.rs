@@ -76,6 +76,18 @@ pub enum Command {
         #[arg(long, value_delimiter = ',', value_parser = STATES)]
         status: Vec<String>,
     },
+    /// Show a live board of every goal, with keys to steer them
+    Watch {
+        /// Only in this repository's worktrees
+        #[arg(long)]
+        here: bool,
+        /// Only these statuses
+        #[arg(long, value_delimiter = ',', value_parser = STATES)]
+        status: Vec<String>,
+        /// Print one JSON line for each change instead
+        #[arg(long)]
+        events: bool,
+    },
     /// Show the goal turn by turn
     Log {
         /// Earlier goals of this thread too

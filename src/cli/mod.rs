@@ -11,6 +11,7 @@ mod out;
 mod run;
 mod setup;
 mod ticks;
+mod watch;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -82,6 +83,7 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit, Error> {
         Command::Check => run::check(context),
         Command::Run(arguments) => run::run(context, &arguments),
         Command::Wait => run::wait(context),
+        Command::Watch { here, status, events } => watch::watch(context, here, status, events),
         Command::Install(arguments) => setup::install(context, &arguments),
         Command::Uninstall(arguments) => setup::uninstall(context, &arguments),
         Command::Doctor(arguments) => setup::doctor(context, &arguments),

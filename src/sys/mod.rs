@@ -9,6 +9,7 @@ pub mod parallel;
 pub mod process;
 pub mod protect;
 pub mod signals;
+pub mod terminal;
 pub mod tree;
 mod walk;
 

@@ -1,5 +1,6 @@
 //! What people read. Pure: each view is a string with ANSI styles, which the edge strips where they don't belong.
 
+pub mod board;
 pub mod card;
 pub mod json;
 pub mod line;

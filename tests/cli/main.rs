@@ -30,3 +30,4 @@ mod terminal;
 mod threads;
 mod ticks;
 mod topic_change;
+mod watch;

@@ -331,3 +331,15 @@ fn a_line_that_is_no_json_does_not_end_the_session() {
     assert_eq!(client.get(&[])["turn"], 1);
     assert_eq!(project.run(&["mcp"]).succeeds().stdout, "");
 }
+
+#[test]
+fn asking_again_keeps_the_working_time_and_sees_every_change() {
+    let (project, _, turn) = with_goal(&["the first wording"]);
+    let later = project.later(600, 600);
+    let mut client = Client::start(&later);
+    assert_eq!(client.get(&[])["brief"], client.get(&[])["brief"]);
+    later.run(&["edit", "the second wording"]).succeeds();
+    assert_says(&client.get(&[])["brief"], "the second wording");
+    assert_eq!(client.update(&turn, DONE)["status"], "complete");
+    assert!(later.goal()["usage"]["seconds"].as_u64().unwrap() >= 600);
+}

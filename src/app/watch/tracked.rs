@@ -1,8 +1,9 @@
 use crate::app::{list, show};
+use crate::goal::Goal;
 use crate::store::note::Note;
 use crate::store::{Stored, Thread};
 use crate::sys::files::Stamp;
-use crate::view::card::Listed;
+use crate::view::card::{Card, Listed};
 
 /// One goal file, read again only when there is reason to. Each look returns whether the goal changed.
 pub struct Tracked {
@@ -44,10 +45,7 @@ impl Tracked {
         let before = (self.stamp, self.state());
         let note = self.thread.note();
         match self.goal.take() {
-            Some(Ok(card)) if note == self.note => {
-                let stored = Stored { note: note.fitted_to(&card.goal), ..Stored::new(card.goal) };
-                self.goal = Some(Ok(show::card(&self.thread, stored)));
-            }
+            Some(Ok(card)) if note == self.note => self.goal = Some(Ok(as_of_now(&self.thread, card.goal, note))),
             _ => *self = Self::new(self.thread.clone()),
         }
         (self.stamp, self.state()) != before
@@ -56,4 +54,9 @@ impl Tracked {
     fn state(&self) -> Option<&'static str> {
         Some(self.goal.as_ref()?.as_ref().ok()?.state.name())
     }
+}
+
+/// Where a goal that was loaded earlier stands now, without reading its file again.
+pub(in crate::app) fn as_of_now(thread: &Thread, goal: Goal, note: Note) -> Card {
+    show::card(thread, Stored { note: note.fitted_to(&goal), ..Stored::new(goal) })
 }
