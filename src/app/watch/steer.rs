@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::app::caller::Caller;
 use crate::app::place::Place;
+use crate::app::workspace::Workspace;
 use crate::app::{Done, Error, control, log, show};
 use crate::store::{Stored, Thread};
 use crate::view::board::{Order, Outcome, Verb};
@@ -28,13 +29,15 @@ pub fn carry_out(order: &Order, caller: &Caller) -> Outcome {
 fn control(order: &Order, caller: &Caller) -> Result<String, Error> {
     let thread = Thread::of_file(order.path()).ok_or_else(changed)?;
     let mut place = Place::at(&thread.root, Some(thread.id.clone()))?;
-    // Goals that lie below a repository's root were set before there was one.
-    place.workspace = crate::app::workspace::Workspace::at(&thread.root)?;
+    // The goal's own folder, even if a repository has since been made around it.
+    place.workspace = Workspace::at(&thread.root)?;
     let seen = order.clone();
     place.guard = Some(Box::new(move |stored| is_as_seen(&seen, stored)));
     let said = |done: Done| match done.card.state {
         // Resuming starts no agent.
-        State::Ready | State::Stalled(_) => format!("{} Next: {}.", done.said, done.card.next_step(caller.dialect)),
+        State::Ready | State::Stalled(_) => {
+            format!("{} In {}, {}.", done.said, thread.root.display(), done.card.next_step(caller.dialect))
+        }
         _ => done.said,
     };
     match order.verb {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::goal::amount;
 use crate::goal::limits::Gauge;
+use crate::goal::{amount, text};
 use crate::view::card::{Card, Listed};
 use crate::view::paint::{BAD, BOLD, DIM, PLAIN, WARN, fit, pad, paint};
 
@@ -33,7 +33,7 @@ impl Columns {
         let room = room - usize::from(turn) * TURN - usize::from(budget) * BUDGET;
         let wanted = |goal| name(goal).width() + if folders { folder(goal).width() + 1 } else { 0 };
         let widest = goals.iter().map(wanted).max().unwrap_or(0).max("BRANCH".len());
-        let name = (widest + 1).min(if width < 36 { room } else { (room * 9 / 20).min(36) });
+        let name = (widest + 1).min(if width < 36 { room } else { (room / 2).min(36) });
         let objective = if width >= 120 { (room - name) * 2 / 5 } else { 0 };
         Self { folders, name, turn, budget, objective, news: room - name - objective }
     }
@@ -74,11 +74,10 @@ impl Columns {
 
     /// The folder gives way to the branch.
     fn name_cell(&self, goal: &Listed) -> String {
-        if !self.folders {
-            return cell(name(goal), self.name);
-        }
-        let room = self.name.saturating_sub(name(goal).width() + 2).max(self.name / 3);
-        cell(&format!("{}:{}", fit(&folder(goal), room), name(goal)), self.name)
+        let room = self.name.saturating_sub(name(goal).width() + 2).max(self.name / 4).max(1);
+        let folder = if self.folders { fit(&folder(goal), room) + ":" } else { String::new() };
+        let name = fit_end(name(goal), self.name.saturating_sub(folder.width() + 1));
+        cell(&(folder + &name), self.name)
     }
 
     fn latest(&self, card: &Card) -> String {
@@ -90,6 +89,16 @@ impl Columns {
 /// With a space after it.
 fn cell(text: &str, width: usize) -> String {
     if width < 2 { " ".repeat(width) } else { pad(&fit(text, width - 1), width) }
+}
+
+/// Cut at the start, since branch names tend to differ at the end.
+fn fit_end(name: &str, width: usize) -> String {
+    let name = text::inert(text::tail(name, 256)).into_owned();
+    if name.width() <= width {
+        return name;
+    }
+    let mut ends = name.char_indices().map(|(index, _)| &name[index..]);
+    format!("…{}", ends.find(|end| end.width() < width).unwrap_or_default())
 }
 
 /// `None` without a limit.

@@ -23,7 +23,7 @@ fn card(name: &str, objective: &str, state: State, turns: u64, more: Value) -> L
         "history": (1..=turns).map(turn).collect::<Vec<_>>(), "usage": { "seconds": turns * 200 },
     });
     file.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    let goal = Goal::parse(&file.to_string()).unwrap();
+    let goal: Goal = serde_json::from_str(&file.to_string()).unwrap();
     let (path, now) =
         (format!("/src/shop/.claude/goal/{name}.json").into(), Timestamp::from_unix(goal.created_at.unix() + 36_000));
     Ok(Card {
@@ -50,6 +50,7 @@ fn finished() -> Listed {
     let receipt = json!({
         "audit": [{ "requirement": "No call site uses v1", "evidence": "rg api_v1 finds nothing" }],
         "checks": [{ "command": "cargo test", "exit_code": 0, "seconds": 4.2 }], "tree": "0123456789abcdef",
+        "passed": true,
     });
     card("api-v2", "use v2 everywhere", State::Complete, 12, json!({ "status": "complete", "verification": receipt }))
 }
@@ -214,4 +215,19 @@ fn no_size_or_text_breaks_a_view_or_lets_a_control_through() {
             }
         }
     }
+}
+
+#[test]
+fn long_names_in_several_folders_stay_apart() {
+    let in_folder =
+        |folder: &str, name| running(name).map(|card| Card { root: format!("/src/{folder}").into(), ..card });
+    let names = ["feature/checkout-redesign-part-1", "feature/checkout-redesign-part-2", "main"];
+    let mut board = board(
+        ["payments-service", "文档", "shop"]
+            .into_iter()
+            .zip(names)
+            .map(|(folder, name)| in_folder(folder, name))
+            .collect(),
+    );
+    assert_snapshot!("folders", screen(&mut board, 80, 6));
 }
