@@ -1,84 +1,121 @@
 //! A thread's earlier goals. The ledger keeps those it can vouch for, and the hidden folder the others.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::ledger::Entry;
 use super::{StoreError, Thread};
-use crate::goal::{Goal, format, trust};
-use crate::sys::{clock, files};
+use crate::goal::{Goal, format, text, trust};
+use crate::sys::clock;
+use crate::sys::files::{self, FileError};
 
 pub struct Earlier {
     pub goal: Goal,
     /// The user approved it, and its receipt is ours.
     pub approved: bool,
     pub retired_micros: i64,
+    thread: Thread,
+}
+
+/// A file named `<thread>.<micros>.<key>.earlier`.
+struct Kept {
+    micros: i64,
+    key: String,
+    approved: bool,
     path: PathBuf,
+}
+
+fn key(goal_id: &str) -> String {
+    text::digest(goal_id)[..16].into()
+}
+
+fn remove_copies(kept: impl IntoIterator<Item = Kept>, goal_id: &str) {
+    let key = key(goal_id);
+    kept.into_iter().filter(|kept| kept.key == key).for_each(|kept| drop(std::fs::remove_file(kept.path)));
 }
 
 impl Earlier {
     /// For a goal that is the current one again.
     pub fn remove(&self) {
-        let _ = std::fs::remove_file(&self.path);
+        remove_copies(self.thread.archived(), &self.goal.goal_id);
     }
 }
 
 impl Thread {
-    pub(super) fn archive_path(&self, folder: &Path) -> PathBuf {
-        folder.join(format!("{}.{}.earlier", self.id, clock::now_micros()))
+    /// Has `put` make the newest earlier goal, in place of any copy of it that `folder` has.
+    pub(super) fn shelve(
+        &self,
+        folder: &Path,
+        goal_id: &str,
+        put: impl FnOnce(&Path) -> Result<(), FileError>,
+    ) -> Result<(), FileError> {
+        let before = self.archived();
+        // The order must hold even if the clock has gone back.
+        let micros = before.iter().map(|kept| kept.micros.saturating_add(1)).fold(clock::now_micros(), i64::max);
+        let path = folder.join(format!("{}.{micros}.{}.earlier", self.id, key(goal_id)));
+        put(&path)?;
+        remove_copies(before.into_iter().filter(|kept| kept.path.starts_with(folder) && kept.path != path), goal_id);
+        Ok(())
     }
 
-    pub(super) fn archive(&self, bytes: &[u8], approved: bool) -> Result<(), StoreError> {
-        if !(approved && Entry::of(self).is_some_and(|entry| entry.keep(self, bytes).is_ok())) {
-            files::replace(&self.archive_path(&Self::hidden_folder(&self.root)), &self.hidden("tmp"), bytes)?;
+    pub(super) fn archive(&self, goal_id: &str, bytes: &[u8], approved: bool) -> Result<(), StoreError> {
+        if !(approved && Entry::of(self).is_some_and(|entry| entry.keep(self, goal_id, bytes).is_ok())) {
+            let put = |path: &Path| files::replace(path, &self.hidden("tmp"), bytes);
+            self.shelve(&Self::hidden_folder(&self.root), goal_id, put)?;
         }
         Ok(())
     }
 
-    fn archived(&self) -> Vec<(i64, bool, PathBuf)> {
+    pub(super) fn move_to_archive(&self, goal_id: &str) -> Result<(), FileError> {
+        self.shelve(&Self::hidden_folder(&self.root), goal_id, |path| files::move_away(&self.path, path))
+    }
+
+    fn archived(&self) -> Vec<Kept> {
         let folders =
             Entry::of(self).map(|entry| (entry.0, true)).into_iter().chain([(Self::hidden_folder(&self.root), false)]);
-        let time = |path: &Path| {
-            let (id, time) = path.file_name()?.to_str()?.strip_suffix(".earlier")?.split_once('.')?;
-            time.parse().ok().filter(|_| id == self.id.as_str())
+        let prefix = format!("{}.", self.id);
+        let kept = |path: PathBuf, approved: bool| {
+            let name = path.file_name()?.to_str()?.strip_prefix(&prefix)?.strip_suffix(".earlier")?;
+            let (micros, key) = name.split_once('.')?;
+            Some(Kept { micros: micros.parse().ok()?, key: key.into(), approved, path })
         };
         let in_folder = |(folder, approved): (PathBuf, bool)| {
-            files::list(&folder).into_iter().filter_map(move |path| Some((time(&path)?, approved, path)))
+            files::list_unsorted(&folder).filter_map(move |path| kept(path, approved))
         };
         folders.flat_map(in_folder).collect()
     }
 
     pub fn earlier_count(&self) -> usize {
-        self.archived().len()
+        self.archived().into_iter().map(|kept| kept.key).collect::<HashSet<_>>().len()
     }
 
-    /// Newest first. A goal that was kept twice comes once, as it got furthest.
+    fn open(&self, kept: &Kept) -> Option<Earlier> {
+        let mut goal = self.parse(&files::read(&kept.path, format::MAX_BYTES).ok()??).ok()?;
+        if !kept.approved {
+            trust::appraise(&mut goal, None, false);
+        }
+        Some(Earlier { goal, approved: kept.approved, retired_micros: kept.micros, thread: self.clone() })
+    }
+
+    /// Newest first. A goal that both folders keep comes once, as it got furthest.
     pub fn earlier(&self) -> Vec<Earlier> {
-        let open = |(retired_micros, approved, path): (i64, bool, PathBuf)| {
-            let mut goal = self.parse(&files::read(&path, format::MAX_BYTES).ok()??).ok()?;
-            if !approved {
-                trust::appraise(&mut goal, None, false);
-            }
-            Some(Earlier { goal, approved, retired_micros, path })
-        };
-        let mut earlier: Vec<_> = self.archived().into_iter().filter_map(open).collect();
-        earlier.sort_by_key(|kept| {
-            std::cmp::Reverse((kept.goal.turns(), kept.approved, kept.goal.is_complete(), kept.retired_micros))
-        });
-        let mut seen = std::collections::HashSet::new();
+        let mut earlier: Vec<_> = self.archived().iter().filter_map(|kept| self.open(kept)).collect();
+        earlier.sort_by_key(|kept| Reverse((kept.goal.turns(), kept.approved, kept.retired_micros)));
+        let mut seen = HashSet::new();
         earlier.retain(|kept| seen.insert(kept.goal.goal_id.clone()));
-        earlier.sort_by_key(|kept| std::cmp::Reverse(kept.retired_micros));
+        earlier.sort_by_key(|kept| Reverse(kept.retired_micros));
         earlier
     }
 
     /// The runner's output goes with its goal.
     pub(super) fn drop_archive_before(&self, unix: i64) {
-        let current = self.read().ok().flatten().map(|goal| goal.goal_id);
-        for (_, _, path) in self.archived().into_iter().filter(|(micros, ..)| micros / 1_000_000 < unix) {
-            let goal = std::fs::read(&path).ok().and_then(|bytes| self.parse(&bytes).ok());
-            if let Some(goal) = goal.filter(|goal| current.as_ref() != Some(&goal.goal_id)) {
-                let _ = std::fs::remove_dir_all(self.output_folder(&goal));
+        for kept in self.archived().into_iter().filter(|kept| kept.micros / 1_000_000 < unix) {
+            let is_current = |goal: &Goal| self.read().ok().flatten().is_some_and(|now| now.goal_id == goal.goal_id);
+            if let Some(earlier) = self.open(&kept).filter(|earlier| !is_current(&earlier.goal)) {
+                let _ = std::fs::remove_dir_all(self.output_folder(&earlier.goal));
             }
-            let _ = std::fs::remove_file(path);
+            let _ = std::fs::remove_file(kept.path);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The user's private record of each goal as we last saved it. What is in it, the user approved.
 //!
 //! A save writes `next`, replaces the goal file, then renames `next` to `last`. Whenever it is cut off,
-//! the goal file equals one of the two, so a crash never looks like tampering.
+//! the goal file equals one of the two, so a crash never looks like tampering. Whoever takes the lock next
+//! does the rename that was left undone.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ const LAST: &str = "last.json";
 const NEXT: &str = "next.json";
 /// The last save that was synced. Routine turns are not, so a power cut can spoil `last`.
 const SYNCED: &str = "synced.json";
+const STAGING: &str = "tmp";
 const PATH: &str = "path";
 const GONE: &str = "gone";
 const DAY: i64 = 24 * 3600;
@@ -43,8 +45,12 @@ impl Entry {
     }
 
     pub fn last(&self, thread: &Thread) -> Option<Goal> {
-        let last = self.read(LAST)?;
-        thread.parse(&last).ok().or_else(|| thread.parse(&self.read(SYNCED)?).ok())
+        self.last_readable(thread).map(|(_, goal)| goal)
+    }
+
+    fn last_readable(&self, thread: &Thread) -> Option<(&'static str, Goal)> {
+        files::stamp(&self.0.join(LAST))?;
+        [LAST, SYNCED].into_iter().find_map(|name| Some((name, thread.parse(&self.read(name)?).ok()?)))
     }
 
     pub(super) fn compare(&self, thread: &Thread, file: &[u8]) -> Saved {
@@ -65,55 +71,62 @@ impl Entry {
         Ok(())
     }
 
-    pub(super) fn stage(
-        &self,
-        thread: &Thread,
-        current: Option<&[u8]>,
-        new: &[u8],
-        vital: bool,
-    ) -> Result<(), FileError> {
+    pub(super) fn stage(&self, thread: &Thread, bytes: &[u8], synced: bool) -> Result<(), FileError> {
         self.create(thread)?;
-        let next = self.0.join(NEXT);
-        if current.is_some() && self.read(NEXT).as_deref() == current {
-            let cut_off = thread.parse(current.unwrap_or_default()).ok();
-            self.commit(thread, cut_off.as_ref().map(|goal| &goal.goal_id), true);
-        }
-        let file = files::create(&next, new)?;
-        if vital { file.sync_all().at("write", &next) } else { Ok(()) }
+        let write = if synced { files::create_synced } else { files::create };
+        write(&self.0.join(NEXT), bytes)
     }
 
-    /// If this fails, `next` stands in until the next save.
-    /// With `new_goal`, a goal of another id that was the last one is kept as an earlier goal.
-    pub(super) fn commit(&self, thread: &Thread, new_goal: Option<&String>, vital: bool) {
-        if new_goal.is_some_and(|new| self.last(thread).is_some_and(|last| last.goal_id != *new)) {
-            self.retire(thread);
+    pub(super) fn commit(&self, synced: bool) -> Result<(), FileError> {
+        let last = self.0.join(LAST);
+        fs::rename(self.0.join(NEXT), &last).at("write", &last)?;
+        if synced {
+            self.remove(&[SYNCED, GONE]);
+            let _ = fs::hard_link(last, self.0.join(SYNCED));
         }
-        if fs::rename(self.0.join(NEXT), self.0.join(LAST)).is_ok() && vital {
-            for stale in [SYNCED, GONE] {
-                let _ = fs::remove_file(self.0.join(stale));
-            }
-            let _ = fs::hard_link(self.0.join(LAST), self.0.join(SYNCED));
+        Ok(())
+    }
+
+    /// Commits a save that was cut off after it had replaced the goal `file`.
+    pub(super) fn catch_up(&self, file: &[u8]) -> Result<(), FileError> {
+        if self.read(NEXT).is_none_or(|staged| staged != file) {
+            return Ok(());
         }
+        self.commit(files::sync(&self.0.join(NEXT)).is_ok())
     }
 
     pub(super) fn abandon(&self) {
-        let _ = fs::remove_file(self.0.join(NEXT));
-    }
-
-    pub(super) fn retire(&self, thread: &Thread) {
-        let _ = fs::rename(self.0.join(LAST), thread.archive_path(&self.0));
+        self.remove(&[NEXT]);
     }
 
     pub fn forget(&self) {
-        for name in [NEXT, LAST, SYNCED] {
-            let _ = fs::remove_file(self.0.join(name));
+        self.remove(&[NEXT, LAST, SYNCED]);
+    }
+
+    fn remove(&self, names: &[&str]) {
+        names.iter().for_each(|name| drop(fs::remove_file(self.0.join(name))));
+    }
+
+    /// Returns whether the last save is now an earlier goal too. A link takes no room, where there can be one.
+    pub(super) fn keep_last(&self, thread: &Thread, unless_of: &str) -> bool {
+        let last = self.last_readable(thread).filter(|(_, goal)| goal.goal_id != unless_of);
+        let Some((name, Goal { goal_id, .. })) = last else { return false };
+        thread.shelve(&self.0, &goal_id, |path| fs::hard_link(self.0.join(name), path).at("write", path)).is_ok()
+            || self.read(name).is_some_and(|bytes| self.keep(thread, &goal_id, &bytes).is_ok())
+    }
+
+    /// Makes the last save an earlier goal, and leaves the entry with no current one.
+    pub(super) fn retire_last(&self, thread: &Thread) {
+        let Some((name, goal)) = self.last_readable(thread) else { return };
+        let _ = files::sync(&self.0.join(name));
+        if thread.shelve(&self.0, &goal.goal_id, |path| fs::rename(self.0.join(name), path).at("write", path)).is_ok() {
+            self.forget();
         }
     }
 
-    pub(super) fn keep(&self, thread: &Thread, bytes: &[u8]) -> Result<(), FileError> {
+    pub(super) fn keep(&self, thread: &Thread, goal_id: &str, bytes: &[u8]) -> Result<(), FileError> {
         self.create(thread)?;
-        let path = thread.archive_path(&self.0);
-        files::create(&path, bytes)?.sync_all().at("write", &path)
+        thread.shelve(&self.0, goal_id, |path| files::replace(path, &self.0.join(STAGING), bytes))
     }
 
     fn manifest_path(&self, digest: &str) -> PathBuf {
@@ -126,7 +139,8 @@ impl Entry {
 
     pub fn save_manifest(&self, thread: &Thread, manifest: &Manifest) -> Result<(), FileError> {
         self.create(thread)?;
-        files::save(&self.manifest_path(&manifest.digest()), &serde_json::to_vec(manifest).expect("plain data"))
+        let bytes = serde_json::to_vec(manifest).expect("plain data");
+        files::replace(&self.manifest_path(&manifest.digest()), &self.0.join(STAGING), &bytes)
     }
 
     fn thread(&self) -> Option<Thread> {

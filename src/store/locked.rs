@@ -3,51 +3,58 @@ use std::path::PathBuf;
 use super::ledger::Entry;
 use super::note::Note;
 use super::{StoreError, Stored, Thread, folder};
+use crate::goal::verification::Verification;
 use crate::goal::{Goal, format};
 use crate::sys::clock;
-use crate::sys::files::{self, At};
+use crate::sys::files::{self, At, FileError};
 use crate::sys::lock::Lock;
 
 /// A thread under its lock: the only way to write a goal file.
 pub struct Locked<'a> {
     pub thread: &'a Thread,
-    /// The file as it was found, once loaded.
+    /// The file as it was last loaded or saved.
     found: Option<Found>,
+    driving: bool,
     _lock: Lock,
 }
 
 struct Found {
     bytes: Vec<u8>,
     goal_id: String,
-    /// What the ledger vouched for, if it knows this goal.
+    /// `None` unless the ledger vouches for these very bytes.
     seal: Option<String>,
-    foreign: bool,
     work_branch: Option<String>,
+    /// A later state of this goal is among the earlier goals already.
+    retired: bool,
 }
 
-/// All that the user approves or that proves a finish. A save that changes it must reach the ledger.
+impl Found {
+    fn new(bytes: Vec<u8>, Stored { goal, foreign, .. }: &Stored) -> Self {
+        let (goal_id, work_branch) = (goal.goal_id.clone(), goal.work_branch.clone());
+        Self { bytes, goal_id, seal: (!foreign).then(|| seal(goal)), work_branch, retired: false }
+    }
+}
+
+/// All that a goal file cannot claim without the ledger. A save that changes it must outlast a power cut there too.
 fn seal(goal: &Goal) -> String {
-    serde_json::to_string(&(&goal.goal_id, &goal.objective, &goal.terms, &goal.baseline, &goal.queue))
-        .expect("plain data")
+    let approved = (&goal.goal_id, &goal.objective, &goal.terms, &goal.baseline, &goal.queue);
+    let standing = (goal.status, &goal.owner, &goal.verification, goal.usage.allowance_from);
+    serde_json::to_string(&(approved, standing)).expect("plain data")
 }
 
 impl<'a> Locked<'a> {
     pub(super) fn new(thread: &'a Thread, lock: Lock) -> Self {
-        Self { thread, found: None, _lock: lock }
+        Self { thread, found: None, driving: false, _lock: lock }
     }
 
     /// `driving` is for hooks and the runner.
     pub fn load(&mut self, driving: bool) -> Result<Option<Stored>, StoreError> {
+        (self.found, self.driving) = (None, driving);
         let Some(bytes) = self.thread.bytes()? else { return Ok(None) };
         let stored = self.thread.appraise(&bytes, driving)?;
-        let known = if stored.foreign { stored.saved.as_deref() } else { Some(&stored.goal) };
-        self.found = Some(Found {
-            bytes,
-            goal_id: stored.goal.goal_id.clone(),
-            seal: known.filter(|known| known.goal_id == stored.goal.goal_id).map(seal),
-            foreign: stored.foreign,
-            work_branch: stored.goal.work_branch.clone(),
-        });
+        // If this fails, it is tried again before anything depends on it.
+        let _ = self.entry().and_then(|entry| entry.catch_up(&bytes));
+        self.found = Some(Found::new(bytes, &stored));
         Ok(Some(stored))
     }
 
@@ -61,64 +68,68 @@ impl<'a> Locked<'a> {
         if bytes.len() as u64 > format::MAX_BYTES {
             return Err(StoreError::Full(thread.path.clone()));
         }
-        let found = self.found.as_ref();
-        let replacing = found.is_none_or(|found| found.goal_id != stored.goal.goal_id);
-        if let Some(found) = found.filter(|found| replacing && found.foreign) {
-            thread.archive(&found.bytes, false)?;
-        }
-        let staged = if stored.is_approved() { self.stage(&stored.goal, &bytes, replacing)? } else { None };
-        if let Some(branch) = stored
-            .goal
-            .work_branch
-            .as_ref()
-            .filter(|new| found.is_none_or(|found| found.work_branch.as_ref() != Some(new)))
-        {
-            files::overwrite(&folder::link_path(&thread.root, branch), thread.id.as_str().as_bytes())?;
-        }
-        let keep_earlier = replacing || found.is_some_and(|found| found.seal.is_none());
-        if let (None, true, Some(found)) = (&staged, replacing, found.filter(|found| !found.foreign)) {
-            thread.archive(&found.bytes, false)?;
-        }
-        if let Err(error) = files::replace(&thread.path, &thread.hidden("tmp"), &bytes) {
-            staged.inspect(|(entry, _)| entry.abandon());
-            return Err(error.into());
-        }
+        self.link_work_branch(&stored.goal)?;
+        self.keep_outgoing(&stored.goal.goal_id)?;
+        let synced = self.found.as_ref().and_then(|found| found.seal.as_ref()) != Some(&seal(&stored.goal));
+        let staged = if stored.is_approved() { self.stage(stored, &bytes, synced)? } else { None };
+        files::replace(&thread.path, &thread.hidden("tmp"), &bytes)
+            .inspect_err(|_| staged.iter().for_each(Entry::abandon))?;
         (stored.foreign, stored.newly_paused) = (staged.is_none(), false);
-        if let Some((entry, vital)) = staged {
-            entry.commit(thread, keep_earlier.then_some(&stored.goal.goal_id), vital);
+        if let Some(entry) = staged {
+            // The goal is saved. If this fails, the staged copy stands in until the next load.
+            let _ = entry.commit(synced);
             stored.saved = None;
         }
         stored.note = std::mem::take(&mut stored.note).fitted_to(&stored.goal);
         self.save_note(&stored.note);
-        self.found = Some(Found {
-            bytes,
-            goal_id: stored.goal.goal_id.clone(),
-            seal: (!stored.foreign).then(|| seal(&stored.goal)),
-            foreign: stored.foreign,
-            work_branch: stored.goal.work_branch.clone(),
-        });
+        self.found = Some(Found::new(bytes, stored));
         Ok(())
     }
 
-    /// Tells the ledger first, so that it knows the goal file before and after the rename.
-    fn stage(&self, goal: &Goal, bytes: &[u8], replacing: bool) -> Result<Option<(Entry, bool)>, StoreError> {
+    /// The ledger's entry, with a save that was cut off brought to its end.
+    fn entry(&self) -> Result<Entry, FileError> {
+        let entry = Entry::of(self.thread).ok_or_else(|| std::io::Error::other("there is no home folder"));
+        let entry = entry.at("find", "the ledger".as_ref())?;
+        self.found.iter().try_for_each(|found| entry.catch_up(&found.bytes))?;
+        Ok(entry)
+    }
+
+    /// Lets a branch that the worker has just started lead to this thread.
+    fn link_work_branch(&self, goal: &Goal) -> Result<(), FileError> {
+        let linked = self.found.as_ref().and_then(|found| found.work_branch.as_ref());
+        let Some(branch) = goal.work_branch.as_ref().filter(|branch| Some(*branch) != linked) else { return Ok(()) };
+        files::overwrite(&folder::link_path(&self.thread.root, branch), self.thread.id.as_str().as_bytes())
+    }
+
+    /// Keeps whatever other goal the file or the ledger holds. It comes first, so that no crash can lose one.
+    fn keep_outgoing(&self, incoming: &str) -> Result<(), StoreError> {
         let found = self.found.as_ref();
-        let known = found.filter(|_| !replacing).and_then(|found| found.seal.as_ref());
-        let resealed = known.is_none_or(|known| *known != seal(goal));
-        let vital = resealed || goal.verification.is_some();
-        let entry = Entry::of(self.thread)
-            .ok_or_else(|| std::io::Error::other("there is no home folder"))
-            .at("find", "the ledger".as_ref());
-        match entry.and_then(|entry| {
-            entry.stage(self.thread, found.map(|found| &found.bytes[..]), bytes, vital).map(|()| entry)
-        }) {
-            Ok(entry) => Ok(Some((entry, vital))),
-            Err(error) => {
-                let has_commands =
-                    goal.terms.need_approval() || goal.queue.iter().any(|queued| queued.terms.need_approval());
-                if resealed && (has_commands || known.is_some()) { Err(StoreError::NoLedger(error)) } else { Ok(None) }
-            }
+        if found.is_some_and(|found| found.retired || (found.seal.is_some() && found.goal_id == incoming)) {
+            return Ok(());
         }
+        let in_ledger = self.entry().is_ok_and(|entry| entry.keep_last(self.thread, incoming));
+        match found.filter(|found| found.goal_id != incoming) {
+            Some(found) if found.seal.is_some() && in_ledger => Ok(()),
+            Some(found) => self.thread.archive(&found.goal_id, &found.bytes, found.seal.is_some()),
+            None => Ok(()),
+        }
+    }
+
+    /// Tells the ledger first, so that it knows the goal file before and after the rename. Where it cannot be
+    /// told, the save goes ahead only if the next load will take the file as it is, and a finish is not verified.
+    fn stage(&self, stored: &mut Stored, bytes: &[u8], synced: bool) -> Result<Option<Entry>, StoreError> {
+        let error = match self.entry().and_then(|entry| entry.stage(self.thread, bytes, synced).map(|()| entry)) {
+            Ok(entry) => return Ok(Some(entry)),
+            Err(error) => error,
+        };
+        if !self.thread.appraise(bytes, self.driving)?.unapproved.is_empty() {
+            return Err(StoreError::NoLedger(error));
+        }
+        if stored.goal.is_verified() {
+            let audit = stored.goal.verification.take().unwrap_or_default().audit;
+            stored.goal.verification = Some(Verification { passed: true, audit, ..Verification::default() });
+        }
+        Ok(None)
     }
 
     /// A note is disposable, so failing to write one is no reason to fail a turn.
@@ -128,19 +139,29 @@ impl<'a> Locked<'a> {
 
     /// Keeps a goal that the next save replaces before it ever reaches the goal file.
     pub fn retire(&mut self, goal: &Goal) -> Result<(), StoreError> {
-        self.thread.archive(goal.to_file_text().as_bytes(), true)
+        let bytes = goal.to_file_text().into_bytes();
+        if goal.is_verified() {
+            // Anywhere else its proof would be lost.
+            let kept = self.entry().and_then(|entry| entry.keep(self.thread, &goal.goal_id, &bytes));
+            kept.map_err(StoreError::NoLedger)?;
+        } else {
+            self.thread.archive(&goal.goal_id, &bytes, true)?;
+        }
+        self.found.iter_mut().for_each(|found| found.retired = true);
+        Ok(())
     }
 
-    /// Removes the loaded goal, keeping it for `restore` and `log`.
+    /// Removes the loaded goal, keeping it for `restore` and `log`. It writes no data, so it works on a full disk.
     pub fn clear(&mut self) -> Result<(), StoreError> {
+        let (thread, entry) = (self.thread, self.entry().ok());
         let Some(found) = self.found.take() else { return Ok(()) };
-        let entry = Entry::of(self.thread);
-        if found.foreign {
-            entry.iter().for_each(|entry| entry.retire(self.thread));
+        if found.seal.is_some() && entry.is_some() {
+            files::remove(&thread.path)?;
+        } else {
+            thread.move_to_archive(&found.goal_id)?;
         }
-        self.thread.archive(&found.bytes, !found.foreign)?;
-        std::fs::remove_file(&self.thread.path).at("remove", &self.thread.path)?;
-        entry.iter().for_each(Entry::forget);
+        // Cut off here, the goal is as after `git clean`, and `restore` has it.
+        entry.iter().for_each(|entry| entry.retire_last(thread));
         Ok(())
     }
 
@@ -152,14 +173,14 @@ impl<'a> Locked<'a> {
     /// Moves a file that we cannot use out of the way, and says where to.
     pub fn set_aside(&mut self) -> Result<PathBuf, StoreError> {
         let kept = self.thread.hidden(&format!("{}.damaged", clock::now_micros()));
-        std::fs::rename(&self.thread.path, &kept).at("move", &self.thread.path)?;
+        files::move_away(&self.thread.path, &kept)?;
         self.found = None;
         Ok(kept)
     }
 
     /// Keeps a copy of the loaded file, which the next save overwrites, and says where.
     pub fn keep_copy(&mut self) -> Result<Option<PathBuf>, StoreError> {
-        let Some(found) = &mut self.found else { return Ok(None) };
+        let Some(found) = &self.found else { return Ok(None) };
         let kept = self.thread.hidden(&format!("{}.changed", clock::now_micros()));
         files::create(&kept, &found.bytes)?;
         Ok(Some(kept))

@@ -97,22 +97,45 @@ pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// Writes a new file in place of whatever has that name, never through a link.
-pub fn create(path: &Path, bytes: &[u8]) -> Result<File, FileError> {
+/// Writes a new file in place of whatever has that name, never through a link. It leaves none if it fails.
+pub fn create(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    write_new(path, |file| file.write_all(bytes)).at("write", path)
+}
+
+pub fn create_synced(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    write_new(path, |file| file.write_all(bytes).and_then(|()| file.sync_all())).at("write", path)
+}
+
+fn write_new(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
     let open = || OpenOptions::new().write(true).create_new(true).open(path);
-    let mut file =
-        open().or_else(|error| fs::remove_file(path).map_err(|_| error).and_then(|()| open())).at("write", path)?;
-    file.write_all(bytes).inspect_err(|_| drop(fs::remove_file(path))).at("write", path)?;
-    Ok(file)
+    let mut file = open().or_else(|error| fs::remove_file(path).map_err(|_| error).and_then(|()| open()))?;
+    fill(&mut file).inspect_err(|_| drop(fs::remove_file(path)))
+}
+
+pub fn sync(path: &Path) -> Result<(), FileError> {
+    OpenOptions::new().write(true).open(path).and_then(|file| file.sync_all()).at("write", path)
 }
 
 /// Temp file, fsync, rename. The caller's lock makes `staging` its own, so crashes leave one temp file at most.
 pub fn replace(path: &Path, staging: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    let file = create(staging, bytes).map_err(|error| FileError { path: path.to_owned(), ..error })?;
-    let replaced = file.sync_all().and_then(|()| fs::rename(staging, path));
-    replaced.inspect_err(|_| drop(fs::remove_file(staging))).at("write", path)?;
-    platform::sync_folder(path.parent().unwrap_or(path));
+    create_synced(staging, bytes).map_err(|error| FileError { path: path.to_owned(), ..error })?;
+    fs::rename(staging, path).inspect_err(|_| drop(fs::remove_file(staging))).at("write", path)?;
+    sync_folder_of(path);
     Ok(())
+}
+
+/// The file stays gone after a power cut.
+pub fn remove(path: &Path) -> Result<(), FileError> {
+    fs::remove_file(path).at("remove", path).inspect(|()| sync_folder_of(path))
+}
+
+/// The file stays gone after a power cut.
+pub fn move_away(path: &Path, to: &Path) -> Result<(), FileError> {
+    fs::rename(path, to).at("move", path).inspect(|()| sync_folder_of(path))
+}
+
+fn sync_folder_of(path: &Path) {
+    platform::sync_folder(path.parent().unwrap_or(path));
 }
 
 /// Replaces a file of the user's, such as a host's settings, keeping its permissions and any link to it.
@@ -135,7 +158,7 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
 
 /// For disposable files: no sync and no rename, which cost ten times the write.
 pub fn overwrite(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    let mut file = open_to_write(path, OpenOptions::new().write(true))?;
+    let Ok(mut file) = open_to_write(path, OpenOptions::new().write(true)) else { return create(path, bytes) };
     file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64)).at("write", path)
 }
 
@@ -144,7 +167,8 @@ pub fn append_to(path: &Path) -> Result<File, FileError> {
 }
 
 pub(super) fn open_to_write(path: &Path, options: &mut OpenOptions) -> Result<File, FileError> {
-    platform::no_follow(options.create(true)).open(path).at("write", path)
+    let explain = |error| if path.is_symlink() { io::Error::other("it is a symbolic link; remove it") } else { error };
+    platform::no_follow(options.create(true)).open(path).map_err(explain).at("write", path)
 }
 
 pub fn create_folder(path: &Path) -> Result<(), FileError> {
@@ -167,7 +191,11 @@ pub fn create_ignored_folder(path: &Path) -> Result<(), FileError> {
 
 /// The paths in a folder, sorted; none if it cannot be read.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<_> = list_unsorted(folder).collect();
     paths.sort_unstable();
     paths
+}
+
+pub fn list_unsorted(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
