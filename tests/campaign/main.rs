@@ -1,0 +1,25 @@
+//! The fault campaign: crashes, broken disks, crowds, a simulation and fuzzing. docs/faults.md says how to run it.
+#![allow(clippy::disallowed_methods, reason = "the product's doors don't bind its tests")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod drivers;
+mod plan;
+mod standing;
+
+#[cfg(target_os = "linux")]
+mod crowd;
+#[cfg(target_os = "linux")]
+mod disks;
+#[cfg(target_os = "linux")]
+mod shim;
+#[cfg(target_os = "linux")]
+mod sweep;
+
+mod fuzz;
+mod kills;
+mod properties;
+mod scenes;
+mod simulation;
+mod surroundings;
