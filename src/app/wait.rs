@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::place::Place;
 use super::{Error, show};
+use crate::goal::Goal;
+use crate::store::{Stored, Thread};
 use crate::view::card::{Card, State};
 
 const POLL: Duration = Duration::from_millis(50);
@@ -21,8 +23,12 @@ pub fn wait(place: &Place) -> Result<Card, Error> {
         let stamp = thread.stamp();
         let card = show::card(&thread, thread.load()?.ok_or_else(|| place.no_goal())?);
         if card.goal.goal_id != goal_id {
-            if !thread.earlier().iter().any(|earlier| earlier.goal.goal_id == goal_id && earlier.goal.is_finished()) {
-                return Err(Error::Replaced);
+            if !predecessors(&thread, &card.goal).iter().any(|earlier| earlier.goal_id == goal_id) {
+                // It may have finished just before the next one was set.
+                let ours =
+                    thread.earlier().into_iter().map(|earlier| earlier.goal).find(|goal| goal.goal_id == goal_id);
+                let finished = ours.filter(Goal::is_finished).ok_or(Error::Replaced)?;
+                return Ok(show::card(&thread, Stored::new(finished)));
             }
             goal_id = card.goal.goal_id.clone();
         }
@@ -37,4 +43,14 @@ pub fn wait(place: &Place) -> Result<Card, Error> {
             std::thread::sleep(POLL);
         }
     }
+}
+
+/// The finished goals out of whose queue `goal` came, the latest first.
+pub(super) fn predecessors(thread: &Thread, goal: &Goal) -> Vec<Goal> {
+    let mut kept: Vec<_> = thread.earlier().into_iter().map(|earlier| earlier.goal).filter(Goal::is_finished).collect();
+    let mut before = |later: &Goal| {
+        let position = kept.iter().position(|earlier| later.follows.as_ref() == Some(&earlier.goal_id))?;
+        Some(kept.swap_remove(position))
+    };
+    std::iter::successors(before(goal), before).collect()
 }

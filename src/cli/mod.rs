@@ -8,6 +8,7 @@ mod look;
 mod manual;
 mod mcp;
 mod out;
+mod progress;
 mod run;
 mod setup;
 mod ticks;

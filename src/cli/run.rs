@@ -1,63 +1,18 @@
 //! Commands that take a while: `run`, `check` and `wait`.
 
-use std::io::{self, IsTerminal};
-
 use goal_state::app::place::Place;
 use goal_state::app::run::{Agent, Options};
 use goal_state::app::{self, Error};
 use goal_state::goal::command::Statement;
 use goal_state::goal::decide::CheckResult;
 use goal_state::host;
-use goal_state::sys::env;
 use goal_state::view::paint::{PLAIN, paint};
 use goal_state::view::run::Event;
 use goal_state::view::{json, line};
 
 use super::args::RunArgs;
-use super::out::{self, Out};
+use super::progress::Progress;
 use super::{Context, Exit, controls};
-
-/// Lines for a log, with one more that is redrawn in place on a terminal.
-struct Progress<'a> {
-    out: &'a Out,
-    live: bool,
-    drawn: bool,
-}
-
-impl<'a> Progress<'a> {
-    fn new(out: &'a Out) -> Self {
-        Self {
-            out,
-            live: !out.json && io::stdout().is_terminal() && env::var("TERM").is_none_or(|term| term != "dumb"),
-            drawn: false,
-        }
-    }
-
-    fn erase(&mut self) {
-        if std::mem::take(&mut self.drawn) {
-            self.out.raw(b"\r\x1b[K");
-        }
-    }
-
-    fn show(&mut self, event: &Event) {
-        if let Some(line) = event.line() {
-            self.erase();
-            // With `--json`, stdout is kept for the one value.
-            if self.out.json { self.out.message(&(line + "\n")) } else { self.out.view(&(line + "\n")) }
-        } else if let Some(line) = self.live.then(|| event.live_line(out::columns())).flatten() {
-            self.erase();
-            self.out.view(&line);
-            self.out.raw(b"");
-            self.drawn = true;
-        }
-    }
-}
-
-impl Drop for Progress<'_> {
-    fn drop(&mut self) {
-        self.erase();
-    }
-}
 
 pub fn run(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
     match drive(context, arguments) {
@@ -75,14 +30,15 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
     let mut place = context.place()?;
     let mut folder = std::path::absolute(&context.folder).unwrap_or_else(|_| context.folder.clone());
     let agent = Agent::new(arguments.agent.as_deref().and_then(host::named), &arguments.words, &folder)?;
+    let RunArgs { fresh, once, turn_timeout, wait_for_quota, events, .. } = *arguments;
+    let mut progress = Progress::new(&context.out);
+    let mut observe = |event: Event| if events { context.out.value(&event) } else { progress.show(&event) };
     if let Some(branch) = &arguments.worktree {
         folder = app::run::enter_worktree(&place, branch)?;
         place = Place::at(&folder, context.thread.clone())?;
+        observe(Event::Worktree { path: folder.to_string_lossy().into() });
     }
-    let RunArgs { fresh, once, turn_timeout, wait_for_quota, events, .. } = *arguments;
     let options = Options { agent, folder, fresh, once, turn_timeout, wait_for_quota };
-    let mut progress = Progress::new(&context.out);
-    let mut observe = |event: Event| if events { context.out.value(&event) } else { progress.show(&event) };
     let card = controls::placing(context, statement, |statement| {
         app::run::run(&place, &context.caller, statement, &options, &mut observe)
     })?;

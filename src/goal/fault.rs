@@ -6,6 +6,8 @@ use super::{amount, text};
 const RETRIES: u32 = 3;
 /// How often to ask again when a usage limit doesn't say when it lifts.
 const QUOTA_POLL_SECONDS: u64 = 15 * 60;
+/// How often when that time has passed by our clock, which may be ahead of the provider's.
+const OVERDUE_POLL_SECONDS: u64 = 60;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
@@ -41,9 +43,27 @@ pub enum Remedy {
     Pause(Halt),
 }
 
-const QUOTA: [&str; 7] =
-    ["usage limit", "usage_limit", "hit your", "limit reached|", "weekly limit", "daily quota", "exhausted your"];
-const PERSON: [&str; 14] = [
+const QUOTA: [&str; 8] = [
+    "usage limit",
+    "usage_limit",
+    "usagelimit",
+    "hit your",
+    "limit reached|",
+    "weekly limit",
+    "daily quota",
+    "exhausted your",
+];
+/// No wait mends these, though they may come with a 429 or be worded like a usage limit.
+const FINAL: [&str; 7] = [
+    "insufficient_quota",
+    "out of credits",
+    "out of budget",
+    "available balance",
+    "credit balance",
+    "spend cap",
+    "could not be refreshed",
+];
+const PERSON: [&str; 13] = [
     "authenticat",
     "unauthorized",
     "api key",
@@ -52,8 +72,7 @@ const PERSON: [&str; 14] = [
     "log in",
     "logged in",
     "billing",
-    "credit balance",
-    "insufficient_quota",
+    "upgrade to plus",
     "payment",
     "not trusted",
     "trusted directory",
@@ -65,6 +84,10 @@ impl Fault {
         Self { kind, message: text::excerpt(message, 500) }
     }
 
+    pub fn silent(seconds: u64) -> Self {
+        Self::new(Kind::Silent, &format!("it timed out, silent for {} (--turn-timeout)", amount::duration(seconds)))
+    }
+
     /// Sorts a host's API error by its HTTP status, if it gave one, and its wording.
     pub fn from_api(status: Option<u16>, message: &str) -> Self {
         let lower = text::head(message, 2000).to_lowercase();
@@ -72,8 +95,9 @@ impl Fault {
         let known = |word: &str| word.parse().ok().filter(|code| matches!(code, 400..=404 | 429 | 500..=529));
         let status = status.or_else(|| lower.split(|c: char| !c.is_ascii_alphanumeric()).find_map(known));
         let kind = match status {
+            _ if says(&FINAL) => Kind::NeedsPerson,
             _ if says(&QUOTA) => Kind::Quota(lower.rsplit_once('|').and_then(|(_, time)| time.trim().parse().ok())),
-            Some(429) if !says(&["insufficient_quota"]) => Kind::RateLimit,
+            Some(429) => Kind::RateLimit,
             Some(400..=404) => Kind::NeedsPerson,
             Some(500..) => Kind::Transient,
             _ if says(&PERSON) => Kind::NeedsPerson,
@@ -116,8 +140,10 @@ impl Fault {
                 .ok()
         };
         match self.kind {
-            Kind::Quota(Some(reset)) => u64::try_from(reset.saturating_sub(now_unix)).ok().map(|wait| wait + 1),
-            _ => stated(),
+            Kind::Quota(Some(reset)) => {
+                Some(u64::try_from(reset.saturating_sub(now_unix)).map_or(OVERDUE_POLL_SECONDS, |wait| wait + 1))
+            }
+            _ => stated().map(|seconds| seconds.max(1)),
         }
     }
 }

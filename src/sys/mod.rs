@@ -12,6 +12,7 @@ pub mod signals;
 pub mod terminal;
 pub mod tree;
 mod walk;
+mod warden;
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

@@ -8,7 +8,10 @@ use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::platform;
+use super::{platform, procs, warden};
+
+/// Marks all that one run starts, so that stopping it also finds what has left the group, as `timeout` does.
+const JOB: &str = "GOAL_STATE_JOB";
 
 /// How often a watcher is asked whether to go on.
 pub const TICK: Duration = Duration::from_millis(50);
@@ -37,10 +40,21 @@ pub struct Finished {
     pub leftovers: Group,
 }
 
-/// What a program left running. Killed on drop.
+/// What a program left running. Killed on drop, or when we are.
 pub struct Group(u32);
 
 impl Group {
+    fn led_by(leader: u32) -> Self {
+        warden::watch(leader);
+        Self(leader)
+    }
+
+    /// Lets it outlive us.
+    pub fn release(self) {
+        warden::forget(self.0);
+        std::mem::forget(self);
+    }
+
     pub fn has_members(&self) -> bool {
         platform::group_exists(self.0)
     }
@@ -49,6 +63,7 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         platform::end_group(self.0, true);
+        warden::forget(self.0);
     }
 }
 
@@ -76,9 +91,11 @@ pub fn shell(line: &str, folder: &Path) -> Command {
 pub fn run(mut command: Command, input: &[u8], watcher: &mut dyn Watcher) -> io::Result<Finished> {
     platform::own_group(&mut command);
     platform::die_with_parent(&mut command);
+    let job = uuid::Uuid::new_v4().to_string();
+    command.env(JOB, &job);
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
     let mut child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let group = Group(child.id());
+    let group = Group::led_by(child.id());
     let (sender, messages) = mpsc::sync_channel(4);
     forward(child.stdout.take(), Stream::Stdout, sender.clone());
     forward(child.stderr.take(), Stream::Stderr, sender.clone());
@@ -110,6 +127,9 @@ pub fn run(mut command: Command, input: &[u8], watcher: &mut dyn Watcher) -> io:
         };
         match (exited, stopped) {
             (Some((status, at)), _) if open_streams == 0 || at.elapsed() > if quiet { LINGER } else { GRACE } => {
+                if stopped.is_some() {
+                    procs::kill_marked(JOB, &job);
+                }
                 return Ok(Finished { code: status.code(), stopped: stopped.is_some(), leftovers: group });
             }
             (None, Some(at)) if at.elapsed() > GRACE => drop(platform::end_group(group.0, true)),
@@ -147,7 +167,7 @@ pub fn detach(mut command: Command, input: &[u8]) -> io::Result<()> {
     stdin.write_all(input)?;
     stdin.rewind()?;
     platform::own_group(&mut command);
-    let mut child = command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let mut child = command.env_remove(JOB).stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     thread::spawn(move || child.wait());
     Ok(())
 }

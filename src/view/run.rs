@@ -1,15 +1,23 @@
 //! What the runner reports as it goes.
 
+use std::path::Path;
+
 use serde::Serialize;
 
+use super::card::{Card, State};
 use super::paint::{BAD, BOLD, DIM, GOOD, PLAIN, WARN, fit, paint};
-use super::receipt;
+use super::{json, line, receipt};
+use crate::goal::command::Dialect;
 use crate::goal::verification::CheckRun;
-use crate::goal::{amount, text};
+use crate::goal::{Goal, amount, gap, text};
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
+    /// Where `--worktree` led.
+    Worktree {
+        path: String,
+    },
     Started {
         goal_id: String,
         thread_id: String,
@@ -67,9 +75,38 @@ pub enum Event {
 }
 
 impl Event {
+    pub fn started(goal: &Goal, path: &Path) -> Self {
+        let (objective, path) = (goal.objective.as_str().into(), path.to_string_lossy().into());
+        Self::Started { goal_id: goal.goal_id.clone(), thread_id: goal.thread_id.clone(), objective, path }
+    }
+
+    pub fn turn_ended(turn: u64, outcome: String, card: &Card) -> Self {
+        let missing = gap::summarize(&card.goal.progress.missing);
+        Self::TurnEnded { turn, outcome, status: card.goal.status.name(), reason: json::reason(card), missing }
+    }
+
+    pub fn stopped(card: &Card) -> Self {
+        let news = line::news(card, Dialect::SHELL);
+        let message = match card.state {
+            State::Running | State::Ready => {
+                format!("The goal is not done yet.\nNext: {}.", card.next_step(Dialect::SHELL))
+            }
+            _ if card.tree_changed == Some(true) => {
+                format!("{news}\nThe files have changed since; `goal-state check` runs the checks again.")
+            }
+            _ => news,
+        };
+        let (status, verified) = (card.goal.status.name(), card.goal.is_verified());
+        Self::Stopped { status, reason: json::reason(card), verified, message }
+    }
+
     /// The line that stays in a log.
     pub fn line(&self) -> Option<String> {
         Some(match self {
+            Self::Worktree { path } => {
+                let path = shlex::try_quote(path).unwrap_or_default();
+                paint(PLAIN, &format!("From elsewhere, reach this goal with `goal-state -C {path}`."))
+            }
             Self::Started { thread_id, objective, .. } => {
                 paint(BOLD, &format!("Goal on {thread_id}: {}", text::excerpt(objective, 200)))
             }
@@ -86,6 +123,7 @@ impl Event {
                     missing.iter().map(|missing| format!("\n{}", paint(WARN, &format!("  not done: {missing}"))));
                 paint(PLAIN, &format!("  worker: {}", text::excerpt(outcome, 200))) + &missing.collect::<String>()
             }
+            Self::Retrying { seconds: 0, error } => paint(WARN, &format!("  {error}; trying again")),
             Self::Retrying { seconds, error } => {
                 paint(WARN, &format!("  {error}; trying again in {}", amount::duration(*seconds)))
             }

@@ -1,0 +1,49 @@
+//! Showing events as they come: lines for a log, and on a terminal one more that is redrawn in place.
+
+use std::io::{self, IsTerminal};
+
+use goal_state::sys::env;
+use goal_state::view::run::Event;
+
+use super::out::{self, Out};
+
+const ERASE_LINE: &[u8] = b"\r\x1b[K";
+
+pub struct Progress<'a> {
+    out: &'a Out,
+    can_redraw: bool,
+    has_live_line: bool,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(out: &'a Out) -> Self {
+        let can_redraw = !out.json && io::stdout().is_terminal() && env::var("TERM").is_none_or(|term| term != "dumb");
+        Self { out, can_redraw, has_live_line: false }
+    }
+
+    pub fn show(&mut self, event: &Event) {
+        if let Some(line) = event.line() {
+            self.erase();
+            // With `--json`, stdout is kept for the one value.
+            if self.out.json { self.out.message(&(line + "\n")) } else { self.out.view(&(line + "\n")) }
+        } else if let Some(line) = self.can_redraw.then(|| event.live_line(out::columns())).flatten() {
+            self.erase();
+            self.out.view(&line);
+            // A line with no end stays in the buffer until it is flushed.
+            self.out.raw(b"");
+            self.has_live_line = true;
+        }
+    }
+
+    fn erase(&mut self) {
+        if std::mem::take(&mut self.has_live_line) {
+            self.out.raw(ERASE_LINE);
+        }
+    }
+}
+
+impl Drop for Progress<'_> {
+    fn drop(&mut self) {
+        self.erase();
+    }
+}

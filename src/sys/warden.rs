@@ -1,0 +1,42 @@
+//! Ends our process groups if we are killed outright, which no code of ours could.
+
+use std::io::Write;
+use std::process::{Child, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+use super::{platform, process};
+
+/// Each line of input lists the groups that are ours now. The input ends when we do, however that comes about.
+const SCRIPT: &str = r#"while read -r line; do groups=$line; done
+[ -n "$groups" ] || exit 0
+kill -s TERM -- $groups; sleep 1; kill -s KILL -- $groups"#;
+
+struct Warden {
+    groups: Vec<u32>,
+    /// Started on first use. Without one, a killed runner's agents last until the next run.
+    shell: Option<Child>,
+}
+
+static WARDEN: Mutex<Warden> = Mutex::new(Warden { groups: Vec::new(), shell: None });
+
+pub(super) fn watch(group: u32) {
+    amend(|groups| groups.push(group));
+}
+
+pub(super) fn forget(group: u32) {
+    amend(|groups| groups.retain(|watched| *watched != group));
+}
+
+fn amend(change: impl FnOnce(&mut Vec<u32>)) {
+    let Warden { groups, shell } = &mut *WARDEN.lock().unwrap_or_else(PoisonError::into_inner);
+    change(groups);
+    if cfg!(unix) && shell.is_none() {
+        let mut command = process::shell(SCRIPT, "/".as_ref());
+        platform::own_group(&mut command);
+        *shell = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
+    }
+    if let Some(input) = shell.as_mut().and_then(|shell| shell.stdin.as_mut()) {
+        let line: String = groups.iter().map(|group| format!("-{group} ")).chain(["\n".into()]).collect();
+        let _ = input.write_all(line.as_bytes());
+    }
+}
