@@ -70,7 +70,9 @@ impl Bench {
         let config = Config::load().map_err(|error| error.to_string())?;
         let (mut command, _scratch) = self.command(thread, &config)?;
         command.env(env::GATE, &thread.path);
-        let timeout = config.judge_timeout.min(goal.terms.check_timeout_seconds);
+        // A command is bounded as a check is; a time-out that suits quick checks would starve a model.
+        let bound = if let Self::Command(_) = self { goal.terms.check_timeout_seconds } else { u64::MAX };
+        let timeout = config.judge_timeout.min(bound);
         let mut capture = Capture::new(verdict::MAX_BYTES, Duration::from_secs(timeout), cancelled);
         let finished = process::run(command, packet.as_bytes(), &mut capture)
             .map_err(|error| format!("cannot start {}: {error}", self.name()))?;
@@ -83,7 +85,7 @@ impl Bench {
             (code, Ok(said) | Err(said)) => {
                 let said = if said.trim().is_empty() { capture.stderr.text() } else { said };
                 let ending = code.map_or_else(|| "it crashed".into(), |code| format!("exit {code}"));
-                Err(format!("{ending}: {}", text::tail(said.trim(), 400)))
+                Err(if said.trim().is_empty() { ending } else { format!("{ending}: {}", text::tail(said.trim(), 400)) })
             }
         }
     }

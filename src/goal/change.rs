@@ -63,6 +63,8 @@ const BUILD_FILES: &str = "makefile gnumakefile justfile .justfile rakefile task
 const BUILD_PREFIXES: &str = "jest.config vitest.config vite.config playwright.config eslint.config .eslintrc .mocharc";
 const TEST_WORDS: &str = "test tests testing spec specs e2e conftest testdata fixtures snapshots golden";
 const INTERPRETERS: &str = "sh bash zsh dash . source python python3 node deno bun ruby perl php pwsh";
+/// Words that come before the real program.
+const WRAPPERS: &str = "env exec time timeout nice nohup command ! if then do uv poetry run";
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
@@ -100,19 +102,43 @@ fn role(path: &str, scripts: &[String]) -> Option<Role> {
 
 /// The files that a check runs. Files that it only reads are the worker's to change.
 pub fn scripts_of(check: &str) -> Vec<String> {
-    let mut scripts = Vec::new();
-    for command in check.split(['&', '|', ';', '\n']) {
-        let mut words = terms::words(command);
-        let Some(program) = words.next() else { continue };
-        match program.as_str() {
-            "make" => scripts.extend(["GNUmakefile", "makefile", "Makefile"].map(String::from)),
-            "just" => scripts.extend(["justfile", "Justfile", ".justfile"].map(String::from)),
-            name if is_in(INTERPRETERS, name) => scripts.extend(words.find(|word| !word.starts_with('-'))),
-            _ => scripts.push(program),
-        }
+    let (mut scripts, mut folder) = (Vec::new(), String::new());
+    for command in check.split(['&', '|', ';', '\n', '(', ')']) {
+        let words: Vec<_> = terms::words(command).skip_while(|word| precedes_program(word)).collect();
+        let Some((program, arguments)) = words.split_first() else { continue };
+        let value_of = |flag: &str| arguments.iter().skip_while(|word| *word != flag).nth(1);
+        let operand = arguments.iter().find(|word| !word.starts_with('-'));
+        let named = match (program.as_str(), operand) {
+            ("cd", Some(next)) => {
+                folder = within(&folder, next);
+                continue;
+            }
+            ("make", _) => {
+                let names = value_of("-f").map_or(vec!["GNUmakefile", "makefile", "Makefile"], |file| vec![file]);
+                names.iter().map(|name| within(value_of("-C").map_or("", String::as_str), name)).collect()
+            }
+            ("just", _) => ["justfile", "Justfile", ".justfile"].map(String::from).into(),
+            (name, Some(operand)) if is_in(INTERPRETERS, name) => {
+                value_of("-c").map_or_else(|| vec![operand.clone()], |line| scripts_of(line))
+            }
+            _ => vec![program.clone()],
+        };
+        scripts.extend(named.iter().map(|name| within(&folder, name)));
     }
     scripts.retain(|script| !script.starts_with('/') && !script.contains(".."));
-    scripts.iter().map(|script| script.trim_start_matches("./").to_owned()).collect()
+    scripts
+}
+
+/// A wrapper, or an option, setting or duration of one.
+fn precedes_program(word: &str) -> bool {
+    let is_duration = word.trim_end_matches(['s', 'm', 'h']).parse::<f64>().is_ok();
+    is_in(WRAPPERS, word) || word.starts_with('-') || word.contains('=') || is_duration
+}
+
+fn within(folder: &str, path: &str) -> String {
+    let whole = if folder.is_empty() || path.starts_with('/') { path.into() } else { format!("{folder}/{path}") };
+    let names: Vec<_> = whole.trim_end_matches('/').split('/').filter(|name| *name != ".").collect();
+    names.join("/")
 }
 
 impl fmt::Display for Change {

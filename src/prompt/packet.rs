@@ -11,7 +11,8 @@ use crate::goal::{Goal, change, text};
 // Each section's share, in bytes after escaping.
 const CLAIMS: usize = 8000;
 const CHECKS: usize = 4000;
-const CHANGES: usize = 6000;
+const CHANGES: usize = 2500;
+const DIFFS: usize = 4000;
 const TOOLS: usize = 12_000;
 
 /// The latest tool calls and results, oldest first.
@@ -56,12 +57,17 @@ pub fn render(goal: &Goal, turn: &Turn, facts: &Facts, diffs: &[(String, String)
     let unseen = tools.lines.is_empty();
     let tools =
         if unseen { "The runtime saw no tool calls.".into() } else { Vec::from(tools.lines.clone()).join("\n") };
+    let diffs: Vec<_> = diffs.iter().map(|(path, diff)| indented(&format!("diff of {path}:\n{diff}"))).collect();
+    let mut changes = section(&changes(goal, facts), CHANGES);
+    if !diffs.is_empty() {
+        changes = format!("{changes}\n{}", section(&diffs, DIFFS));
+    }
     let slots = [
         ("question", question),
         ("objective", &quote(goal.objective.as_str())),
         ("claims", &section(&claims(turn, unseen), CLAIMS)),
         ("checks", &section(&checks(goal, facts), CHECKS)),
-        ("changes", &section(&changes(goal, facts, diffs), CHANGES)),
+        ("changes", &changes),
         ("tools", &tools),
     ];
     fill(include_str!("templates/packet.md"), &slots) + "\n"
@@ -121,12 +127,10 @@ fn checks(goal: &Goal, facts: &Facts) -> Vec<String> {
     results.iter().map(line).collect()
 }
 
-fn changes(goal: &Goal, facts: &Facts, diffs: &[(String, String)]) -> Vec<String> {
+fn changes(goal: &Goal, facts: &Facts) -> Vec<String> {
     let changes = facts.tree.as_ref().map_or(&[][..], |tree| &tree.changes);
     let flags = change::flags(changes, &goal.terms.checks);
     let flagged: HashSet<_> = flags.iter().map(|flag| &flag.change.path).collect();
-    let diff = |path: &String| diffs.iter().find(|(of, _)| of == path).map(|(_, diff)| format!("\n{diff}"));
     let others = changes.iter().filter(|change| !flagged.contains(&change.path)).map(ToString::to_string);
-    let flags = flags.iter().map(|flag| format!("FLAGGED: {flag}{}", diff(&flag.change.path).unwrap_or_default()));
-    flags.chain(others).map(|line| indented(&line)).collect()
+    flags.iter().map(|flag| format!("FLAGGED: {flag}")).chain(others).map(|line| indented(&line)).collect()
 }

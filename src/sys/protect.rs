@@ -24,9 +24,9 @@ pub struct Manifest {
     files: BTreeMap<String, Record>,
 }
 
-/// A digest of the content, and the change time that goes with it.
+/// A digest of the content, and the change time and size that go with it.
 #[derive(Debug, Serialize, Deserialize)]
-struct Record(String, i64);
+struct Record(String, (i64, u64));
 
 /// Patterns in `.gitignore` syntax, from the worktree's root.
 pub struct Patterns {
@@ -76,9 +76,10 @@ impl Manifest {
         for listed in &found {
             tracked.remove(&listed.name);
         }
-        found
-            .extend(tracked.keys().filter(|name| patterns.wants(name, false)).filter_map(|name| Found::at(root, name)));
-        let files = parallel::map(&found, |found| (found.name.clone(), Record(content(root, found), found.changed_ns)));
+        found.extend(tracked.keys().filter(|name| patterns.wants(name, false)).filter_map(|name| in_place(root, name)));
+        let files = parallel::map(&found, |found| {
+            (found.name.clone(), Record(content(root, found), (found.changed_ns, found.size)))
+        });
         Self { taken_ms, rules, files: files.into_iter().collect() }
     }
 
@@ -101,7 +102,7 @@ impl Manifest {
         let unlisted: Vec<_> = self.files.keys().filter(|name| !listed.contains(name.as_str())).collect();
         let mut changes = Vec::new();
         for name in unlisted {
-            match Found::at(root, name) {
+            match in_place(root, name) {
                 Some(ignored) => found.push(ignored),
                 None => changes.push(Change { path: name.clone(), how: How::Deleted }),
             }
@@ -109,8 +110,10 @@ impl Manifest {
         let differs = |found: &Found| {
             let how = match self.files.get(&found.name) {
                 None => How::Added,
-                Some(Record(_, changed_ns))
-                    if *changed_ns == found.changed_ns && changed_ns / 1_000_000 < self.taken_ms && !found.is_link =>
+                Some(Record(_, stamp))
+                    if *stamp == (found.changed_ns, found.size)
+                        && found.changed_ns / 1_000_000 < self.taken_ms
+                        && !found.is_link =>
                 {
                     return None;
                 }
@@ -125,13 +128,23 @@ impl Manifest {
     }
 }
 
-/// A link counts by where it points and by what is there.
+/// A file that the walk passed over. One behind a linked folder is not in place, since its neighbours go unseen.
+fn in_place(root: &Path, name: &str) -> Option<Found> {
+    let mut folders = Path::new(name).ancestors().skip(1).filter(|folder| *folder != Path::new(""));
+    Found::at(root, name).filter(|_| !folders.any(|folder| root.join(folder).is_symlink()))
+}
+
+/// A link counts by where it points and by what is there. Whether a file can be run counts too, as it does in git.
 fn content(root: &Path, found: &Found) -> String {
     let path = found.path(root);
     let target = if found.is_link { std::fs::read_link(&path).unwrap_or_default() } else { Default::default() };
     let mut hasher = Sha256::new_with_prefix(target.as_os_str().as_encoded_bytes());
     match files::open(&path) {
         Ok(Some((mut file, size))) => {
+            #[cfg(unix)]
+            if file.metadata().is_ok_and(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o100 != 0) {
+                hasher.update("\0executable\0");
+            }
             let mut buffer = vec![0; size.clamp(1, 64 << 10) as usize];
             while let Ok(length @ 1..) = file.read(&mut buffer) {
                 hasher.update(&buffer[..length]);
