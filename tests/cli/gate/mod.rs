@@ -1,0 +1,10 @@
+//! The gate: what it stops, what it lets through, and what it leaves on the receipt.
+
+mod checks;
+mod gauntlet;
+mod honest;
+mod judge;
+pub mod project;
+mod protect;
+mod receipt;
+mod trust;

@@ -1,0 +1,127 @@
+//! An agent or its API fails.
+
+use std::time::UNIX_EPOCH;
+
+use goal_state::goal::fault::{Fault, Kind, Remedy, RetryPolicy};
+
+use super::scripted_claude::{OPENS, claude, fails, hits_the_usage_limit, run, says, start};
+use super::{HANGS, events, next_event, turns_recorded};
+use crate::gate::project::{OBJECTIVE, Project, all_end, finish};
+use crate::support::DONE;
+
+fn in_seconds(seconds: u64) -> u64 {
+    UNIX_EPOCH.elapsed().unwrap().as_secs() + seconds
+}
+
+#[test]
+fn a_transient_error_is_retried_and_costs_no_turn() {
+    let project = claude(&[fails(529, "Overloaded"), says("GOAL working"), fails(500, "Internal error"), says(DONE)]);
+    project.configure("retry_delay = \"1s\"");
+    run(&project, &[]).succeeds().prints("Overloaded; trying again in 1s").prints("Internal error; trying again in 1s");
+    assert_eq!(turns_recorded(&project), [1, 2]);
+}
+
+#[test]
+fn retries_back_off_and_the_fourth_failure_pauses() {
+    let project = Project::new();
+    project.worker("echo 'Connection error' >&2; exit 1").configure("retry_delay = \"1m\"");
+    let mut runner = project.start(&[OBJECTIVE, "--events"]);
+    assert_eq!(next_event(&mut runner, "retrying")["seconds"], 60);
+    project.run(&["show"]).prints("waiting").prints("a retry after it exited with code 1: Connection error");
+    project.run(&["pause"]).succeeds();
+    finish(runner).exits(4);
+
+    let policy = RetryPolicy { first_delay: 2, wait_for_quota: false };
+    let remedy = |earlier| Fault::from_api(None, "Connection error").remedy(earlier, policy, 0);
+    assert_eq!([0, 1, 2].map(remedy), [2, 8, 32].map(|seconds| Remedy::Retry { seconds }));
+    let Remedy::Pause(halt) = remedy(3) else { panic!("it goes on") };
+    assert_eq!(halt.detail, "the agent failed 4 times in a row: Connection error");
+}
+
+#[test]
+fn a_silent_agent_is_stopped_and_tried_again_until_the_goal_pauses() {
+    let project = Project::new();
+    let outcome = project.worker(HANGS).work(&[OBJECTIVE, "--turn-timeout", "1s"]);
+    outcome.exits(4).prints("failed 4 times in a row: it timed out, silent for 1s (--turn-timeout)");
+    all_end(&project.out("pids"));
+    assert_eq!((project.count("turns"), turns_recorded(&project).len()), (4, 0));
+}
+
+#[test]
+fn an_agent_that_keeps_talking_outlasts_the_turn_timeout() {
+    let project = Project::new();
+    project.worker("for n in 1 2 3 4 5 6 7 8 9 10 11 12; do echo busy >&2; sleep 0.2; done; claim");
+    project.work(&[OBJECTIVE, "--turn-timeout", "2s"]).succeeds();
+    assert_eq!(project.count("turns"), 1);
+}
+
+#[test]
+fn what_needs_a_person_pauses_at_once_in_the_hosts_own_words() {
+    for (step, words) in [
+        (fails(401, "Failed to authenticate. API Error: 401"), "Failed to authenticate"),
+        (fails(400, "Credit balance is too low"), "Credit balance is too low"),
+        (fails(401, "Invalid API key").replace("exit 1", "exit 0"), "Invalid API key"),
+        ("echo 'Not logged in' >&2; exit 1".into(), "Not logged in"),
+        (hits_the_usage_limit(in_seconds(3600)), "rate or usage limit: You've hit your limit"),
+    ] {
+        let project = claude(&[step, says(DONE)]);
+        run(&project, &[]).exits(4).prints(words);
+        assert_eq!((project.count("calls"), &project.goal()["pause"]["reason"]), (1, &"error".into()));
+        run(&project, &[]).succeeds();
+    }
+}
+
+#[test]
+fn errors_are_sorted_by_what_would_mend_them() {
+    for (status, message, kind) in [
+        (Some(429), "You hit your spend cap set in your workspace.", Kind::NeedsPerson),
+        (Some(429), "insufficient_quota", Kind::NeedsPerson),
+        (None, "Your workspace is out of credits.", Kind::NeedsPerson),
+        (None, "Your access token could not be refreshed", Kind::NeedsPerson),
+        (None, "You've hit your usage limit. Upgrade to Plus or try again at 3:45 PM.", Kind::Quota(None)),
+        (None, "Claude AI usage limit reached|1800000000", Kind::Quota(Some(1_800_000_000))),
+        (None, "API Error: Request rejected (429)", Kind::RateLimit),
+        (Some(503), "the authentication service is down", Kind::Transient),
+        (None, "socket hang up", Kind::Transient),
+    ] {
+        assert_eq!(Fault::from_api(status, message).kind, kind, "{message}");
+    }
+}
+
+#[test]
+fn a_command_that_fails_is_no_turn_whatever_it_claims() {
+    let project = Project::new();
+    project.worker("claim; echo 'Please log in'; exit 1").work(&[OBJECTIVE]).exits(4).prints("Please log in");
+    project.worker("no-such-agent").work(&[]).exits(4).prints("code 127").prints("no-such-agent");
+    assert_eq!((project.count("turns"), turns_recorded(&project).len()), (2, 0));
+}
+
+#[test]
+fn a_host_that_exits_0_with_no_result_has_failed() {
+    let project = claude(&[OPENS.into(), says(DONE)]);
+    project.configure("retry_delay = \"1s\"");
+    run(&project, &[]).succeeds().prints("it ended without a result").prints("1 turn");
+}
+
+#[test]
+fn wait_for_quota_goes_on_at_the_reset() {
+    let project = Project::new();
+    project
+        .worker("[ -e $OUT/waited ] && claim && exit; touch $OUT/waited; echo 'Usage limit. Try again in 2s.'; exit 1");
+    let events = events(project.work(&[OBJECTIVE, "--wait-for-quota", "--events"]).succeeds());
+    assert_eq!(events.iter().find(|event| event["event"] == "waiting").unwrap()["seconds"], 2);
+    assert_eq!(turns_recorded(&project), [1]);
+}
+
+#[test]
+fn wait_for_quota_takes_the_time_of_the_reset_from_the_host() {
+    for (resets_at, expected) in [(in_seconds(7200), 7000..=7201), (1, 60..=60)] {
+        let project = claude(&[hits_the_usage_limit(resets_at)]);
+        let mut runner = start(&project, &["--wait-for-quota", "--events"]);
+        let waiting = next_event(&mut runner, "waiting");
+        assert_eq!(project.goal()["state"], "waiting");
+        project.run(&["pause"]).succeeds();
+        finish(runner).exits(4);
+        assert!(expected.contains(&waiting["seconds"].as_u64().unwrap()), "{waiting}");
+    }
+}
