@@ -86,6 +86,10 @@ pub(super) fn reactivate(
     let mut said = "Goal resumed".to_owned();
     let approved = approve(thread, workspace, caller, stored)?;
     stored.goal.usage.add(std::mem::take(&mut stored.note.turn.spent));
+    // A turn that is still open was not working while the goal was paused.
+    if !stored.goal.is_active() && stored.note.is_running() {
+        stored.note.start_clock();
+    }
     if stored.goal.resume() {
         said += " with a fresh allowance";
     }

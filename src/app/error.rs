@@ -89,7 +89,7 @@ impl Error {
                 [start].into_iter().chain(restore).chain(others.iter().cloned()).collect::<Vec<_>>().join("\n")
             }
             Self::Unfinished { .. } => "add --replace to drop it, or --queue to start the new goal after it".into(),
-            Self::Stale(Stale::NotDue(_) | Stale::Removed) => {
+            Self::Stale(Stale::NotDue(_) | Stale::Blocked | Stale::Removed) => {
                 format!("stop here; {} says why", Dialect::SHELL.say("show"))
             }
             Self::Stale(_) => format!("drop this turn; {} gives the one that is due", Dialect::SHELL.say("continue")),

@@ -18,7 +18,13 @@ pub fn set(place: &Place, caller: &Caller, statement: &Statement) -> Result<Done
     let mut locked = thread.lock(PATIENCE)?;
     let existing = locked.load(false)?;
     caller.refuse_worker("set", &thread, existing.as_ref())?;
-    let unfinished = existing.filter(|stored| !stored.goal.is_complete());
+    let (unfinished, left_queued) = match existing {
+        // Completed by hand, so its queue never moved.
+        Some(stored) if stored.goal.is_complete() => {
+            (None, if stored.is_approved() { stored.goal.queue } else { Vec::new() })
+        }
+        unfinished => (unfinished, Vec::new()),
+    };
     let (mut stored, mut said) = match (unfinished, statement.placement) {
         (Some(stored), None) => {
             let state = show::card(&thread, stored.clone()).label();
@@ -32,7 +38,7 @@ pub fn set(place: &Place, caller: &Caller, statement: &Statement) -> Result<Done
         }
         (replaced, _) => {
             let (mut goal, protected) = start(&thread, &place.workspace, draft)?;
-            goal.branch = place.branch.clone();
+            (goal.branch, goal.queue) = (place.branch.clone(), left_queued);
             let mut said = vec!["Goal set.".to_owned()];
             if let Some(replaced) = replaced {
                 said[0] = format!("Goal replaced; {} brings back the old one.", caller.dialect.say("restore"));
@@ -88,6 +94,7 @@ pub(super) fn save_and_advance(
     let thread = locked.thread;
     if !stored.goal.is_finished() || stored.goal.queue.is_empty() {
         locked.save(stored)?;
+        stored.goal.verification.iter_mut().for_each(|receipt| receipt.unrecorded = stored.foreign);
         return Ok(None);
     }
     let mut finished = stored.goal.clone();

@@ -173,7 +173,11 @@ impl Ending<'_> {
     /// What can have changed since the last look, the time that the checks took included.
     fn refresh(&self, thread: &Thread, stored: &mut Stored, turn: &mut Turn) {
         let note = &mut stored.note;
-        note.beat();
+        if stored.goal.is_active() {
+            note.beat()
+        } else {
+            note.start_clock()
+        }
         if let Some(host) = self.host.filter(|_| self.tools.is_none()) {
             meter::catch_up(host, &mut note.driver.meter, &mut note.turn);
             turn.calls = note.turn.calls.clone();

@@ -49,14 +49,17 @@ impl Workspace {
             }
         }
         let mut recorded = None;
-        if baseline.protected.is_none() && !goal.terms.protect.is_empty() {
+        // A goal from another machine brings only the digest, and needs the ignore rules of this moment.
+        let is_recorded = |digest: &String| Entry::of(thread).is_some_and(|entry| entry.manifest(digest).is_some());
+        if !goal.terms.protect.is_empty() && !baseline.protected.as_ref().is_some_and(is_recorded) {
             let manifest = Manifest::take(&self.root, self.checkout.as_ref(), &patterns(goal)?);
-            Entry::of(thread)
-                .map(|entry| entry.save_manifest(thread, &manifest))
-                .transpose()
-                .map_err(StoreError::NoLedger)?;
-            baseline.protected = Some(manifest.digest());
-            recorded = Some(manifest.count());
+            recorded = baseline.protected.is_none().then(|| manifest.count());
+            if *baseline.protected.get_or_insert_with(|| manifest.digest()) == manifest.digest() {
+                Entry::of(thread)
+                    .map(|entry| entry.save_manifest(thread, &manifest))
+                    .transpose()
+                    .map_err(StoreError::NoLedger)?;
+            }
         }
         goal.baseline = Some(baseline);
         Ok(recorded)

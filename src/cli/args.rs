@@ -14,18 +14,18 @@ use super::setup::{SetupArgs, TargetArgs};
 
 const EXAMPLES: &str = "\
 Examples:
-  goal-state install                       add /goal to the coding agents on this machine
+  goal-state install      add /goal to the coding agents on this machine
+  goal-state              where this branch's goal stands
+  goal-state ls --all     which goals need you
+  goal-state pause        stop the agent, from any terminal
   goal-state run \"fix the flaky test\" --check \"cargo test\" --agent claude
-                                           work unattended; exit 0 means it is proven done
-  goal-state                               where this branch's goal stands
-  goal-state ls --all                      which goals need you
-  goal-state pause                         stop the agent, from any terminal";
+                          work unattended; exit 0 means that the gate passed";
 
 const EXIT_CODES: &str = "\
 Exit codes:
-  0  done as asked        3  no goal here       6  already complete (continue)
-  1  error                4  stopped short      7  waiting, not due yet (continue)
-  2  wrong usage          5  conflict";
+  0  done as asked    3  no goal here     6  already complete
+  1  error            4  stopped short    7  waiting, not due yet
+  2  wrong usage      5  conflict";
 
 const STATES: [&str; 10] =
     ["active", "paused", "complete", "running", "ready", "waiting", "blocked", "held", "stalled", "damaged"];
@@ -62,12 +62,14 @@ pub enum Command {
     /// Drive an agent until the goal is met or stops
     Run(RunArgs),
     /// Show this branch's goal (the default command)
+    #[command(alias = "status")]
     Show {
         /// A summary with the receipt, for a pull request
-        #[arg(long, conflicts_with = "json")]
+        #[arg(long)]
         markdown: bool,
     },
     /// List the goals in this repository's worktrees, those that need you first
+    #[command(alias = "list")]
     Ls {
         /// In every repository
         #[arg(long, short)]
@@ -288,8 +290,9 @@ fn read_objective(file: &Path, folder: &Path) -> Result<String, Error> {
             _ => error.into(),
         }
     })?;
-    let text = files::decode(&bytes)
-        .map_err(|why| Error::other(format!("cannot read {}: {why}", file.display()), "then run this again"))?;
+    let text = files::decode(&bytes).map_err(|why| {
+        Error::other(format!("cannot read {}: {why}", file.display()), "run this again once it is saved")
+    })?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n").trim_start_matches('\n').trim_end().into())
 }
 

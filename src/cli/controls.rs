@@ -48,7 +48,7 @@ pub fn placing<T>(
     };
     context.out.message(&paint(
         PLAIN,
-        &format!("But {unfinished}\n[r]eplace it, [q]ueue the new goal after it, or [c]ancel? "),
+        &format!("Not set yet: {unfinished}\n[r]eplace it, [q]ueue the new goal after it, or [c]ancel? "),
     ));
     let mut answer = String::new();
     let _ = io::stdin().read_line(&mut answer);

@@ -9,7 +9,8 @@ use super::{Context, Exit};
 pub fn completions(context: &Context, shell: clap_complete::Shell) -> Exit {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "goal-state", &mut script);
-    print(context, &script)
+    // The bash generator spells a name with a hyphen in two ways, and then finds no subcommand.
+    print(context, String::from_utf8_lossy(&script).replace("goal__subcmd__state", "goal__state").as_bytes())
 }
 
 /// One page, with each command's options under its own heading.

@@ -19,6 +19,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::{ContextKind, ErrorKind};
 use goal_state::app::caller::Caller;
 use goal_state::app::place::Place;
 use goal_state::app::{Error, control, restore};
@@ -105,5 +106,9 @@ fn usage(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         );
     }
     let _ = error.print();
+    let stray = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
+    if stray.is_some_and(|word| !word.to_string().starts_with('-')) {
+        Out::new(false).message("An objective or a command of several words goes in quotes.\n");
+    }
     if error.use_stderr() { Exit::Usage } else { Exit::Done }.into()
 }

@@ -79,6 +79,8 @@ pub enum Stale {
     Recorded(u64),
     #[error("the next turn is {due}, not {given}")]
     Skipped { due: u64, given: u64 },
+    #[error("the goal waits for the user's answer, so no turn is due")]
+    Blocked,
     #[error("the goal is {}, so no turn is due", .0.name())]
     NotDue(Status),
 }
@@ -113,6 +115,7 @@ impl Goal {
             _ if self.goal_id != goal_id => Err(Stale::Replaced),
             _ if number < due => Err(Stale::Recorded(number)),
             _ if number > due => Err(Stale::Skipped { due, given: number }),
+            Status::Active if !self.blockers.is_empty() => Err(Stale::Blocked),
             Status::Active => Ok(()),
             Status::Paused if under_way => Ok(()),
             status => Err(Stale::NotDue(status)),
@@ -123,9 +126,7 @@ impl Goal {
         self.usage.add(turn.spent);
         self.progress = decision.progress;
         self.waiting = None;
-        let was_active = self.is_active();
-        if was_active {
-            self.blockers.clear();
+        if self.is_active() {
             self.verification = decision.verification;
         }
         let verdict = match decision.next {

@@ -31,6 +31,9 @@ pub struct Verification {
     /// A digest of the files' names and contents, committed or not.
     #[serde(skip_serializing_if = "is_default")]
     pub tree: Option<String>,
+    /// The save did not reach the ledger, so nothing will bear this receipt out.
+    #[serde(skip)]
+    pub unrecorded: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -81,7 +84,7 @@ impl Verification {
     }
 
     pub fn is_vouched(&self) -> bool {
-        self.is_finish() && (self.accepted.is_some() || self.judge_vouches() || self.checks_vouch())
+        self.is_finish() && !self.unrecorded && (self.accepted.is_some() || self.judge_vouches() || self.checks_vouch())
     }
 
     pub fn judge_vouches(&self) -> bool {

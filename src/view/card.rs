@@ -150,34 +150,42 @@ impl Card {
             (_, Some((title, typed)), _) => format!("{} in {title}", typed.say("continue")),
             _ => format!("{} or {}", say("continue"), say("run --agent HOST")),
         };
+        // `run` resumes by itself, while a `resume` from a shell starts nothing.
+        let by_runner = driver == Some(Driver::Runner) && dialect == Dialect::SHELL;
+        let resume = if by_runner { carry_on.clone() } else { say("resume") };
+        let resume_with = |words: &str| match dialect {
+            _ if by_runner => format!("{}, then {carry_on},", say(&format!("resume \"{words}\""))),
+            Dialect::SHELL => say(&format!("resume \"{words}\"")),
+            _ => say("resume"),
+        };
         match (&self.state, goal.pause.as_ref().map(|pause| pause.reason)) {
             (State::Running | State::Waiting { .. }, _) => format!("{} stops it", say("pause")),
             (State::Ready | State::Stalled(_), _) => {
                 format!("{carry_on} {}", if goal.history.is_empty() { "starts it" } else { "carries on" })
             }
             (State::Blocked, _) if dialect != Dialect::SHELL => "reply here, and it goes on".into(),
-            (State::Blocked, _) => match self.host.filter(|_| driver != Some(Driver::Runner)) {
+            (State::Blocked, _) => match self.host.filter(|_| !by_runner) {
                 Some((title, _)) => format!("reply in {title}, and it goes on"),
-                None => format!("{} lets it go on", say("resume \"your answer\"")),
+                None => format!("{} lets it go on", resume_with("your answer")),
             },
             (State::Held, _) => format!("leave plan mode, then {carry_on}"),
             (State::Paused, Some(Reason::Review)) => {
-                format!("{} completes it; {} sends it back", say("accept"), say("resume"))
+                format!("{} completes it; {} sends it back", say("accept"), resume_with("what to change"))
             }
             (State::Paused, Some(Reason::Unapproved)) => {
                 format!("{} approves the file as it is; {} undoes a change", say("resume"), say("restore"))
             }
-            (State::Paused, Some(Reason::Limit)) => format!("{} grants a fresh allowance", say("resume")),
+            (State::Paused, Some(Reason::Limit)) => format!("{resume} grants a fresh allowance"),
             (State::Paused, Some(Reason::Impossible | Reason::NoProgress)) => {
-                format!("{} tries again; {} changes the goal", say("resume"), say("edit <objective>"))
+                format!("{resume} tries again; {} changes the goal", say("edit <objective>"))
             }
             (State::Paused, Some(Reason::BranchChanged)) => {
-                format!("switch back to {}, then {}", goal.work_branch.as_deref().unwrap_or(self.name()), say("resume"))
+                format!("switch back to {}, then {resume}", goal.work_branch.as_deref().unwrap_or(self.name()))
             }
-            (State::Paused, Some(Reason::Interrupted)) if driver.is_some_and(|driver| driver != Driver::Ticks) => {
+            (State::Paused, Some(Reason::Interrupted)) if driver == Some(Driver::Hooks) => {
                 format!("{carry_on} carries on")
             }
-            (State::Paused, _) => format!("{} carries on", say("resume")),
+            (State::Paused, _) => format!("{resume} carries on"),
             (State::Complete, _) if !goal.is_finished() => {
                 format!("{} reopens it; {} vouches for it", say("resume"), say("accept"))
             }

@@ -8,7 +8,8 @@ use crate::goal::{Actor, Edit, Goal, text};
 /// One phrase: who vouched, or that nobody did.
 pub(super) fn standing(goal: &Goal) -> String {
     let Some(receipt) = &goal.verification else {
-        return "not verified: it was marked complete outside goal-state".into();
+        return "not verified: it was marked complete outside goal-state, or where this ledger could not record it"
+            .into();
     };
     let vouchers = [
         receipt.checks_vouch().then(|| text::count(receipt.checks.len(), "check")),
@@ -18,6 +19,7 @@ pub(super) fn standing(goal: &Goal) -> String {
     let mut vouchers: Vec<String> = vouchers.into_iter().flatten().collect();
     match vouchers.pop() {
         _ if receipt.accepted == Some(Actor::Agent) => "not verified: it was accepted from an agent's shell".into(),
+        Some(_) if receipt.unrecorded => "not verified: the ledger could not be written".into(),
         Some(only) if vouchers.is_empty() => format!("verified by {only}"),
         Some(last) => format!("verified by {} and {last}", vouchers.join(", ")),
         None if receipt.checks.is_empty() => "not verified: it rests on the worker's own audit".into(),

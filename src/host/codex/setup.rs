@@ -45,7 +45,8 @@ impl Setup for Codex {
         let events = [
             ("SessionStart", BRIEF_SECONDS),
             ("UserPromptSubmit", BRIEF_SECONDS),
-            ("PreToolUse", BRIEF_SECONDS),
+            // Codex has no reply that ends a turn, so this hook may have to hold a call.
+            ("PreToolUse", STOP_SECONDS),
             ("Stop", STOP_SECONDS),
             ("Interrupt", PARTING_SECONDS),
             ("SessionEnd", PARTING_SECONDS),
