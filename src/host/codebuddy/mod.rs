@@ -13,6 +13,7 @@ use super::protocol::{self, HookInput, StreamRow, Usage};
 use super::signal::{Signal, Sink};
 use super::{Host, JudgeCall, Traits, option, words};
 use crate::goal::fault::Fault;
+use crate::goal::message::MARK;
 use crate::sys::env;
 
 const DENIAL: &str = "Error: Permission to use ";
@@ -50,6 +51,10 @@ impl Host for CodeBuddy {
         let kind = match (input.hook_event_name.as_str(), input.stop_reason.as_deref()) {
             ("Stop", Some("failed")) => Some(Kind::Failed(Fault::from_api(None, input.message()))),
             ("Stop", Some("cancelled")) => Some(Kind::Interrupted),
+            // After a halt, our own refusal stands for the worker's message.
+            ("Stop", _) if input.message().starts_with(MARK) => {
+                Some(Kind::Stop { message: String::new(), background: Vec::new() })
+            }
             // A headless resume fires this beside its first prompt, and it may arrive after that has begun a turn.
             ("SessionStart", _) if is_beside_a_prompt(payload) => None,
             (name, _) => input.kind(name),

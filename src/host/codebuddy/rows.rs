@@ -37,6 +37,8 @@ struct Row<'a> {
 struct Provider<'a> {
     message_id: Option<&'a str>,
     is_compacted: Option<bool>,
+    goal_scope_id: Option<&'a str>,
+    skip_run: Option<bool>,
 }
 
 pub fn read(row: &[u8], sink: Sink) {
@@ -49,6 +51,10 @@ pub fn read(row: &[u8], sink: Sink) {
     }
     if let Some(goal) = shaped::<Value>(row.meta).unwrap_or_default().get("activeGoal") {
         sink(Signal::Rival(!goal.is_null()));
+    }
+    // Its own goal may be set before our prompt hook runs, but that goal's prompts come after.
+    if row.role == Some("user") && row.provider_data.goal_scope_id.is_some() && row.provider_data.skip_run.is_none() {
+        sink(Signal::Rival(true));
     }
     match (row.kind, row.name, row.output) {
         ("function_call", Some(tool), _) => {

@@ -128,9 +128,7 @@ impl Host for Codex {
                 if let ("item.completed", Some(output)) = (stage, item.aggregated_output) {
                     sink(Signal::Returned(Payload(output)));
                 }
-                let refused =
-                    item.aggregated_output.is_some_and(|output| output.get().contains("Read-only file system"));
-                if refused || item.status == Some("declined") {
+                if item.status == Some("declined") {
                     sink(Signal::Denied);
                 }
             }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::goal::fault::Fault;
+use crate::goal::text;
 use crate::host::json::{Text, shaped};
 use crate::host::protocol::Usage;
 use crate::host::signal::{Call, Payload, Signal, Sink};
@@ -59,7 +60,11 @@ pub fn read_row(row: &[u8], sink: Sink) {
             sink(Signal::Called(Call { id: item.call_id, tool, input: shell.as_deref().unwrap_or(&input) }));
         }
         ("function_call_output" | "custom_tool_call_output", _) => {
-            item.output.inspect(|output| sink(Signal::Returned(Payload(output))));
+            let Some(output) = item.output else { return };
+            sink(Signal::Returned(Payload(output)));
+            if is_sandbox_denial(output.get()) {
+                sink(Signal::Denied);
+            }
         }
         ("task_complete", Some(Detail { message: Some(error), .. })) => {
             sink(Signal::Failed(Fault::from_api(None, error)))
@@ -70,6 +75,14 @@ pub fn read_row(row: &[u8], sink: Sink) {
         ("compacted", _) => sink(Signal::Compacted),
         _ => {}
     }
+}
+
+/// A headless run's output leaves out the calls that the sandbox refused, so only the rollout tells.
+fn is_sandbox_denial(output: &str) -> bool {
+    let opening = text::head(output, 2000);
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| opening.contains(phrase));
+    says(&["Read-only file system", "Operation not permitted", "patch rejected"])
+        && !says(&["exited with code 0", r#"\"exit_code\":0"#])
 }
 
 /// In code mode the model writes JavaScript. This gives the commands that it spells out, as one shell call's input.

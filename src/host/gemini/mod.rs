@@ -80,7 +80,9 @@ impl Host for Gemini {
             (Action::Deny(why) | Action::Halt(why), _) => json!({ "decision": "deny", "reason": why }),
             (action, _) => protocol::common_reply(event, action),
         };
-        protocol::output(protocol::halting(body, reply), reply)
+        // The reason for stopping is shown already.
+        let shown = if matches!(reply.action, Action::Halt(_)) { &Reply::default() } else { reply };
+        protocol::output(protocol::halting(body, reply), shown)
     }
 
     fn read_transcript_row(&self, row: &[u8], sink: Sink) {

@@ -11,6 +11,7 @@ const EVENTS = [
   "agent_before_settle",
   "agent_settled",
 ];
+const ESCAPE_KEY = ["\x1b", "\x1b[27u"];
 const DAY = 24 * 60 * 60 * 1000;
 
 /**
@@ -19,10 +20,9 @@ const DAY = 24 * 60 * 60 * 1000;
  * @property {string} cwd
  * @property {boolean} hasUI
  * @property {{ provider: string, id: string } | undefined} model
- * @property {AbortSignal | undefined} signal
  * @property {() => void} abort
  * @property {() => boolean} isIdle
- * @property {{ notify(text: string, level: string): void }} ui
+ * @property {{ notify(text: string, level: string): void, onTerminalInput(on: (key: string) => void): () => void }} ui
  * @property {{ getSessionId(): string, getSessionFile(): string | undefined }} sessionManager
  * @typedef {object} Pi
  * @property {(name: string, handler: (event: PiEvent, ctx: Context) => unknown) => void} on
@@ -39,7 +39,7 @@ const DAY = 24 * 60 * 60 * 1000;
  * A binary that is missing or fails gives the empty reply, and Pi goes on as if we were not here.
  * @param {string[]} flags
  * @param {object} payload
- * @param {AbortSignal | undefined} signal
+ * @param {AbortSignal} [signal]
  * @returns {Promise<Reply>}
  */
 function ask(flags, payload, signal) {
@@ -54,6 +54,21 @@ function ask(flags, payload, signal) {
     });
     child.stdin?.on("error", () => {}).end(JSON.stringify(payload));
   });
+}
+
+/**
+ * A stop may run long checks, and Pi does not tell a settling handler of an interrupt.
+ * @param {object} payload
+ * @param {Context} ctx
+ */
+function askUntilEscape(payload, ctx) {
+  const escape = new AbortController();
+  const stopListening = ctx.ui.onTerminalInput((key) => {
+    if (!ESCAPE_KEY.includes(key)) return;
+    ctx.abort();
+    escape.abort();
+  });
+  return ask([], payload, escape.signal).finally(stopListening);
 }
 
 /** @param {Pi} pi */
@@ -82,7 +97,7 @@ export default function (pi) {
       // The waker sleeps through a wait, if this stop begins one.
       const waking = settling && ask(["--wake"], payload, session.signal);
       const woken = waking && waking.then(({ send }) => send && pi.sendMessage(...send));
-      const reply = await ask([], payload, settling ? ctx.signal : undefined);
+      const reply = await (settling && ctx.hasUI ? askUntilEscape(payload, ctx) : ask([], payload));
       const { result, send, abort, systemMessage } = { ...reply, ...(ctx.isIdle() && reply.whenIdle) };
       if (systemMessage && ctx.hasUI) ctx.ui.notify(systemMessage, "info");
       if (systemMessage && !ctx.hasUI) console.error(systemMessage);

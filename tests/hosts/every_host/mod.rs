@@ -1,4 +1,6 @@
 //! The same scenarios in all five hosts.
 
 mod drivers;
+mod particulars;
+mod terminal;
 mod trial;
