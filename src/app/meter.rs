@@ -14,6 +14,8 @@ use crate::sys::files;
 const REMEMBERED: usize = 24;
 /// How far back the judge's evidence is looked for.
 const EVIDENCE_BYTES: u64 = 4 << 20;
+/// How far back a look that saves nothing goes.
+const PEEK_BYTES: u64 = 256 << 10;
 
 fn transcripts(host: &dyn Host, meter: &Meter) -> Vec<PathBuf> {
     let main = Some(PathBuf::from(&meter.transcript)).filter(|_| !meter.transcript.is_empty());
@@ -98,19 +100,21 @@ fn remember(meter: &mut Meter, id: &str, tokens: u64) -> Option<u64> {
     before
 }
 
-/// Why the running turn has ended with no hook to say so, if the transcript shows that. Saves nothing.
+/// The meter as it would be after the end of the main transcript was read. Saves nothing.
+pub(super) fn peek(host: &dyn Host, meter: &Meter) -> Meter {
+    let (path, mut seen, mut turn) = (Path::new(&meter.transcript), meter.clone(), TurnNote::default());
+    if let Some(from) = meter.offsets.get(&meter.transcript) {
+        read_rows(path, size(path).saturating_sub(PEEK_BYTES).max(*from), &mut |row| {
+            host.read_transcript_row(row, &mut |signal| drop(count(&signal, &mut seen, &mut turn)))
+        });
+    }
+    seen
+}
+
+/// Why the running turn has ended with no hook to say so, if the transcript shows that.
 pub(super) fn cut_off(host: &dyn Host, meter: &Meter) -> Option<String> {
-    let mut meter = meter.clone();
-    let from =
-        meter.offsets.get(&meter.transcript).copied()?.max(size(meter.transcript.as_ref()).saturating_sub(256 << 10));
-    let (path, mut turn) = (PathBuf::from(&meter.transcript), TurnNote::default());
-    read_rows(&path, from, &mut |row| {
-        host.read_transcript_row(row, &mut |signal| drop(count(&signal, &mut meter, &mut turn)))
-    });
-    meter
-        .failure
-        .map(|error| format!("the agent failed: {error}"))
-        .or(meter.interrupted.then(|| "you interrupted it".into()))
+    let Meter { failure, interrupted, .. } = peek(host, meter);
+    failure.map(|error| format!("the agent failed: {error}")).or(interrupted.then(|| "you interrupted it".into()))
 }
 
 /// The latest tool calls and results since the goal was set.

@@ -124,6 +124,10 @@ impl Meter {
         self.queued.iter().any(|input| !input.starts_with('/') && message::is_from_user(input))
     }
 
+    pub fn holds_notification(&self) -> bool {
+        self.queued.iter().any(|input| input.starts_with("<task-notification>"))
+    }
+
     pub fn holds_command(&self) -> bool {
         self.queued.iter().any(|input| input.starts_with('/'))
     }

@@ -1,5 +1,6 @@
 //! The real, pinned agent CLIs against a scripted model. Run with `.ci/test-hosts`.
 
+mod claude;
 mod every_host;
 #[allow(dead_code)]
 mod rig;

@@ -1,6 +1,7 @@
 //! A prompt reaches the conversation: from the user, from the host, or back from us.
 
 use super::{Error, Held, Hook, PATIENCE, turn};
+use crate::goal::pause::Reason;
 use crate::goal::{command, message};
 use crate::host::event::{Action, Reply};
 use crate::prompt::brief::Heard;
@@ -49,7 +50,10 @@ impl Hook<'_> {
             if said.is_some() {
                 stored.note.stop_clock();
             }
-            return Ok(if unapproved { Reply::notice(self.news(locked.thread, stored)) } else { cut_off });
+            // A host may not show what a hook says after an API error or an interrupt.
+            let may_be_unseen = [Reason::Error, Reason::Interrupted].iter().any(|why| stored.goal.is_paused_for(*why));
+            let is_news = unapproved || (may_be_unseen && said.is_some() && !self.key.is_aside());
+            return Ok(if is_news { Reply::notice(self.news(locked.thread, stored)) } else { cut_off });
         }
         let is_blocked = !stored.goal.blockers.is_empty();
         if said.is_none() && (is_blocked || stored.note.is_running()) {

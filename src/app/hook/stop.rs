@@ -77,10 +77,10 @@ impl Hook<'_> {
         let (payload, transcript_size, at) =
             (text::digest(payload), self.transcript().map_or(0, meter::size), clock::awake());
         let last = &mut note.driver.last_stop;
-        let is_same = last.payload == payload
-            && last.transcript_size == transcript_size
-            && at.saturating_sub(last.at) < SAME_EVENT;
-        if is_same && transcript_size > 0 && last.repeats < COPIES {
+        let just_now =
+            last.transcript_size == transcript_size && transcript_size > 0 && at.saturating_sub(last.at) < SAME_EVENT;
+        let is_same = last.payload == payload && (just_now || last.deciding.is_some_and(Process::is_alive));
+        if is_same && last.repeats < COPIES {
             last.repeats += 1;
             return Some(if last.continued {
                 Action::Continue(format!("{MARK} Go on as briefed.")).into()
@@ -193,18 +193,18 @@ impl Hook<'_> {
             self.key.release(thread);
         }
         if let Some(waiting) = &stored.goal.waiting {
-            // Headless, the host itself waits for background tasks, and a sleeping hook would hold up their news.
-            let host_waits = self.event.headless && !stored.note.driver.background.is_empty();
+            // Headless, a sleeping waker holds up news of background tasks unless it can see that in the transcript.
+            let is_blind = || self.transcript().map_or(0, meter::size) == 0;
+            let host_waits = self.event.headless && !stored.note.driver.background.is_empty() && is_blind();
             stored.note.driver.alarm =
                 (can_wake && !host_waits).then(|| Alarm { at: waiting.until, why: waiting.what.clone() });
             news += &self.news(thread, stored);
-            if !can_wake {
-                news += &format!(
-                    " Nothing can wake {} then: type {}.",
-                    self.host.traits().title,
-                    self.dialect.say("continue")
-                );
-            }
+            let (title, carry_on) = (self.host.traits().title, self.dialect.say("continue"));
+            news += &if can_wake {
+                format!(" {carry_on} ends the wait.")
+            } else {
+                format!(" Nothing can wake {title} then: type {carry_on}.")
+            };
             return Ok(Reply::notice(news));
         }
         let meter = &stored.note.driver.meter;

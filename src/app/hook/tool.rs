@@ -66,7 +66,7 @@ impl Hook<'_> {
         // A subagent may work on in the background while the goal waits.
         if note.is_running() || !self.event.in_subagent {
             note.beat();
-            (note.driver.held, note.driver.bare_continuations) = (false, 0);
+            (note.driver.held, note.driver.bare_continuations, note.driver.faults) = (false, 0, 0);
         }
         let limit = stored.goal.exhausted(note.turn.spent).filter(|_| stored.goal.is_active());
         let why = match &limit {

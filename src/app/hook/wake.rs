@@ -4,7 +4,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use super::stop::SAME_EVENT;
-use super::{Error, Held, Hook, PATIENCE, tool};
+use super::{Error, Held, Hook, PATIENCE, meter, tool};
 use crate::goal::text;
 use crate::host::event::{Action, Reply};
 use crate::prompt::brief::Heard;
@@ -34,6 +34,10 @@ impl Hook<'_> {
                 && (note.driver.alarm.as_ref() != Some(&alarm)
                     || note.driver.process.is_some_and(|host| !host.is_alive()))
             {
+                return Ok(Reply::default());
+            }
+            // A headless host waits for this hook, and has something to tell its agent.
+            if self.event.headless && meter::peek(self.host, &note.driver.meter).holds_notification() {
                 return Ok(Reply::default());
             }
             sleep(POLL);

@@ -104,7 +104,7 @@ fn a_wait_that_nothing_ends_shows_as_stalled() {
 fn a_background_task_is_waited_for_and_its_end_starts_the_next_turn() {
     let chat = Conversation::with_goal("--check 'touch ../checked' tidy up");
 
-    chat.sends(&chat.ending("stop-background-tasks", DONE)).tells("Goal waiting").mentions("Run the tests");
+    chat.sends(&chat.ending("stop-background-tasks", DONE)).tells("Run the tests. `/goal continue` ends the wait.");
     assert!(!chat.is("waiting").has("../checked"));
 
     chat.fires("user-prompt-submit-task-notification").briefs("See where that stands");
@@ -135,12 +135,28 @@ fn a_worker_that_goes_on_beside_a_server_can_finish() {
 }
 
 #[test]
-fn in_print_mode_the_waker_leaves_background_tasks_to_the_host() {
+fn in_print_mode_the_waker_makes_way_for_news_of_a_background_task() {
     let chat = Conversation::with_goal("tidy up").headless();
     let stop = chat.ending("stop-background-tasks", "Building.");
     chat.sends(&stop).tells("Goal waiting");
 
-    Reply::of(chat.waker(&stop)).is_silent();
+    let waker = chat.spawn_hook(&["--wake"], &stop);
+
+    chat.queues("<task-notification>\n<task-id>b5p0f1scl</task-id>");
+
+    Reply::of(finish(waker)).is_silent();
+}
+
+#[test]
+fn errors_with_work_between_them_are_not_in_a_row() {
+    let start = Conversation::with_goal("tidy up");
+    for attempt in 0..5 {
+        let failed = failure(&start, "server_error", "API Error: 529");
+        start.after(attempt * 100).sends(&failed).tells("trying again in 2s");
+        let later = start.after((attempt + 1) * 100);
+        later.waker(&failed).exits(2);
+        later.runs("ls").is_silent();
+    }
 }
 
 #[test]
@@ -171,6 +187,16 @@ fn an_error_that_needs_a_person_pauses_at_once_in_the_hosts_words() {
         Reply::of(chat.after(3600).waker(&failed)).is_silent();
         chat.is("paused: error");
     }
+}
+
+#[test]
+fn the_first_message_after_an_error_is_told_that_the_goal_is_paused() {
+    let chat = Conversation::with_goal("tidy up");
+    chat.sends(&failure(&chat, "authentication_failed", "Please run /login")).tells("Goal paused");
+
+    chat.hears("I have logged in, go on").tells("`/goal resume` carries on");
+
+    chat.hears("and another thing").is_silent();
 }
 
 #[test]

@@ -3,4 +3,4 @@
 mod drivers;
 mod particulars;
 mod terminal;
-mod trial;
+pub mod trial;
