@@ -34,13 +34,7 @@ pub(super) fn follow(host: &dyn Host, meter: &mut Meter, transcript: Option<&Pat
         return;
     }
     let start = if is_known { meter.start } else { size(transcript.as_ref().as_ref()) };
-    *meter = Meter {
-        transcript: transcript.into(),
-        counting: true,
-        start,
-        rival: is_known && meter.rival,
-        ..Meter::default()
-    };
+    *meter = Meter { transcript: transcript.into(), counting: true, start, ..Meter::default() };
     meter.offsets = transcripts(host, meter).iter().map(|path| (path.to_string_lossy().into(), size(path))).collect();
 }
 
@@ -76,6 +70,7 @@ pub(super) fn count(signal: &Signal, meter: &mut Meter, turn: &mut TurnNote) -> 
             return Some(action);
         }
         Signal::Compacted => meter.compacted = true,
+        Signal::Denied => meter.denials += 1,
         Signal::Interrupted => meter.interrupted = true,
         Signal::Failed(fault) => meter.failure = Some(fault.message.clone()),
         Signal::Rival(driving) => meter.rival = *driving,

@@ -112,6 +112,8 @@ pub struct Meter {
     pub interrupted: bool,
     /// The worker has lost its brief.
     pub compacted: bool,
+    /// Tool calls that the host refused.
+    pub denials: u64,
     /// An API error that ended the turn with no hook event.
     pub failure: Option<String>,
     /// The host's own goal feature drives this conversation.
