@@ -12,17 +12,16 @@ const ERASE_LINE: &[u8] = b"\r\x1b[K";
 pub struct Progress<'a> {
     out: &'a Out,
     can_redraw: bool,
-    has_live_line: bool,
 }
 
 impl<'a> Progress<'a> {
     pub fn new(out: &'a Out) -> Self {
         let can_redraw = !out.json && io::stdout().is_terminal() && env::var("TERM").is_none_or(|term| term != "dumb");
-        Self { out, can_redraw, has_live_line: false }
+        Self { out, can_redraw }
     }
 
-    pub fn show(&mut self, event: &Event) {
-        if let Some(line) = event.line() {
+    pub fn show(&self, event: &Event) {
+        if let Some(line) = event.line(out::columns()) {
             self.erase();
             // With `--json`, stdout is kept for the one value.
             if self.out.json { self.out.message(&(line + "\n")) } else { self.out.view(&(line + "\n")) }
@@ -31,12 +30,12 @@ impl<'a> Progress<'a> {
             self.out.view(&line);
             // A line with no end stays in the buffer until it is flushed.
             self.out.raw(b"");
-            self.has_live_line = true;
         }
     }
 
-    fn erase(&mut self) {
-        if std::mem::take(&mut self.has_live_line) {
+    /// Also takes away the `^C` that a terminal echoes.
+    fn erase(&self) {
+        if self.can_redraw {
             self.out.raw(ERASE_LINE);
         }
     }

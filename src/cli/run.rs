@@ -31,8 +31,11 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
     let mut folder = std::path::absolute(&context.folder).unwrap_or_else(|_| context.folder.clone());
     let agent = Agent::new(arguments.agent.as_deref().and_then(host::named), &arguments.words, &folder)?;
     let RunArgs { fresh, once, turn_timeout, wait_for_quota, events, .. } = *arguments;
-    let mut progress = Progress::new(&context.out);
-    let mut observe = |event: Event| if events { context.out.value(&event) } else { progress.show(&event) };
+    let progress = (!events).then(|| Progress::new(&context.out));
+    let mut observe = |event: Event| match &progress {
+        Some(progress) => progress.show(&event),
+        None => context.out.value(&event),
+    };
     if let Some(branch) = &arguments.worktree {
         folder = app::run::enter_worktree(&place, branch)?;
         place = Place::at(&folder, context.thread.clone())?;
@@ -50,7 +53,7 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
 }
 
 pub fn check(context: &Context) -> Result<Exit, Error> {
-    let mut progress = Progress::new(&context.out);
+    let progress = Progress::new(&context.out);
     let results = app::check::check(&context.place()?, &mut |event| {
         if !context.out.json {
             progress.show(&event)

@@ -8,6 +8,7 @@ use super::card::{Card, State};
 use super::paint::{BAD, BOLD, DIM, GOOD, PLAIN, WARN, fit, paint};
 use super::{json, line, receipt};
 use crate::goal::command::Dialect;
+use crate::goal::report::{Claim, Report};
 use crate::goal::verification::CheckRun;
 use crate::goal::{Goal, amount, gap, text};
 
@@ -43,6 +44,12 @@ pub enum Event {
         seconds: u64,
         tokens: u64,
         doing: String,
+    },
+    /// The worker's word, before the gate has weighed it.
+    Reported {
+        turn: u64,
+        claim: Option<&'static str>,
+        outcome: String,
     },
     CheckStarted {
         command: String,
@@ -80,6 +87,18 @@ impl Event {
         Self::Started { goal_id: goal.goal_id.clone(), thread_id: goal.thread_id.clone(), objective, path }
     }
 
+    pub fn reported(turn: u64, report: &Report) -> Self {
+        let claim = report.claim.map(|claim| match claim {
+            Claim::Working => "working",
+            Claim::Done => "done",
+            Claim::Blocked => "blocked",
+            Claim::Waiting { .. } => "waiting",
+            Claim::Impossible => "impossible",
+            Claim::OffTopic => "off-topic",
+        });
+        Self::Reported { turn, claim, outcome: report.outcome.clone() }
+    }
+
     pub fn turn_ended(turn: u64, outcome: String, card: &Card) -> Self {
         let missing = gap::summarize(&card.goal.progress.missing);
         Self::TurnEnded { turn, outcome, status: card.goal.status.name(), reason: json::reason(card), missing }
@@ -91,6 +110,7 @@ impl Event {
             State::Running | State::Ready => {
                 format!("The goal is not done yet.\nNext: {}.", card.next_step(Dialect::SHELL))
             }
+            State::Waiting { .. } => format!("{news}\nNext: run it again then; `goal-state resume` ends the wait."),
             _ if card.tree_changed == Some(true) => {
                 format!("{news}\nThe files have changed since; `goal-state check` runs the checks again.")
             }
@@ -100,12 +120,11 @@ impl Event {
         Self::Stopped { status, reason: json::reason(card), verified, message }
     }
 
-    /// The line that stays in a log.
-    pub fn line(&self) -> Option<String> {
+    /// The line that stays in a log. A tool call is cut to `columns`.
+    pub fn line(&self, columns: usize) -> Option<String> {
         Some(match self {
             Self::Worktree { path } => {
-                let path = shlex::try_quote(path).unwrap_or_default();
-                paint(PLAIN, &format!("From elsewhere, reach this goal with `goal-state -C {path}`."))
+                paint(PLAIN, &format!("Working in {path}; give other commands that folder with -C."))
             }
             Self::Started { thread_id, objective, .. } => {
                 paint(BOLD, &format!("Goal on {thread_id}: {}", text::excerpt(objective, 200)))
@@ -114,15 +133,17 @@ impl Event {
             Self::TurnStarted { turn, max_turns, .. } => {
                 paint(BOLD, &format!("Turn {turn}{}", max_turns.map(|most| format!("/{most}")).unwrap_or_default()))
             }
-            Self::Tool { action, .. } => paint(DIM, &format!("  · {action}")),
+            Self::Tool { action, .. } => paint(DIM, &format!("  · {}", fit(action, columns.saturating_sub(5)))),
             Self::Check(run) if run.passed() => paint(GOOD, &format!("  ✓ {}", receipt::check_line(run))),
             Self::Check(run) => paint(BAD, &format!("  ✗ {}", receipt::check_line(run))),
             Self::JudgeStarted { by } => paint(DIM, &format!("  asking the judge, {by}")),
-            Self::TurnEnded { outcome, missing, .. } => {
-                let missing =
-                    missing.iter().map(|missing| format!("\n{}", paint(WARN, &format!("  not done: {missing}"))));
-                paint(PLAIN, &format!("  worker: {}", text::excerpt(outcome, 200))) + &missing.collect::<String>()
+            Self::Reported { claim, outcome, .. } => {
+                let says = claim.filter(|claim| *claim != "working").map(|claim| format!(" says {claim}"));
+                let outcome = Some(text::excerpt(outcome, 200)).filter(|outcome| !outcome.is_empty());
+                let outcome = outcome.as_deref().unwrap_or("no summary");
+                paint(PLAIN, &format!("  worker{}: {outcome}", says.unwrap_or_default()))
             }
+            Self::TurnEnded { missing, .. } => paint(WARN, &format!("  not done: {}", missing.as_ref()?)),
             Self::Retrying { seconds: 0, error } => paint(WARN, &format!("  {error}; trying again")),
             Self::Retrying { seconds, error } => {
                 paint(WARN, &format!("  {error}; trying again in {}", amount::duration(*seconds)))

@@ -168,6 +168,7 @@ impl<'a> Runner<'a> {
         let (goal_id, number) = (stored.goal.goal_id.clone(), stored.goal.next_turn());
         let Ran { ending, calls, denials, unnoted_tokens, conversation, compacted } =
             self.run_agent(&stored, whole, resume.as_deref());
+        ending.iter().for_each(|report| (self.observe)(Event::reported(number, report)));
 
         let (locked, mut stored) = self.load()?;
         if stored.goal.goal_id != goal_id || stored.goal.is_complete() {

@@ -81,6 +81,13 @@ fn the_default_judge_is_the_host_and_sees_the_real_tool_calls_once() {
 }
 
 #[test]
+fn a_host_can_judge_another_agents_work() {
+    let project = claude(&[says("unused")]);
+    project.worker("claim").work(&[OBJECTIVE, "--judge", "claude"]).succeeds().prints("verified by the judge");
+    assert_eq!((project.count("judged"), project.count("calls")), (1, 0));
+}
+
+#[test]
 fn a_short_check_timeout_does_not_cut_the_hosts_judge_off() {
     let project = Project(claude(&[says(DONE)]).with_env("JUDGE_SECONDS", "1.3"));
     run(&project, &["--check-timeout", "1s"]).succeeds().prints("1 turn");

@@ -24,8 +24,8 @@ fn a_log_gets_plain_lines_with_no_control_sequence_of_the_agents() {
     let project = Project::new();
     project.worker(r"[ $turn = 1 ] && printf 'GOAL working: \033]0;x\007half\n' && exit; fix; printf '\033[1m'; claim");
     let outcome = project.work(&[OBJECTIVE, "--check", CHECK]);
-    outcome.succeeds().prints("Goal on main: make add work\nTurn 1/100\n  ✗ `sh check.sh` exit 1 in ");
-    outcome.prints("  not done: `sh check.sh` failed with exit 1\nTurn 2/100\n  ✓ `sh check.sh` exit 0 in ");
+    outcome.succeeds().prints("Goal on main: make add work\nTurn 1/100\n  worker: half\n  ✗ `sh check.sh` exit 1 in ");
+    outcome.prints("  not done: `sh check.sh` failed with exit 1\nTurn 2/100\n  worker says done: it works\n  ✓ `sh check.sh` exit 0 in ");
     assert!(!outcome.stdout.contains(['\x1b', '\x07', '\r']));
 }
 
@@ -37,11 +37,11 @@ fn events_are_one_json_line_each_in_order() {
         events(project.work(&[OBJECTIVE, "--check", CHECK, "--judge-cmd", "judge", "--events"]).succeeds());
     events.retain(|event| event["event"] != "progress");
     let names: Vec<_> = events.iter().map(|event| event["event"].as_str().unwrap()).collect();
-    let expected = "started turn_started check_started check turn_ended \
-                    turn_started check_started check judge_started turn_ended stopped";
+    let expected = "started turn_started reported check_started check turn_ended \
+                    turn_started reported check_started check judge_started turn_ended stopped";
     assert_eq!(names.join(" "), expected);
-    assert_eq!(events[4]["missing"], "`sh check.sh` failed with exit 1");
-    assert_eq!((&events[10]["status"], &events[10]["verified"]), (&"complete".into(), &true.into()));
+    assert_eq!(events[5]["missing"], "`sh check.sh` failed with exit 1");
+    assert_eq!((&events[12]["status"], &events[12]["verified"]), (&"complete".into(), &true.into()));
 }
 
 #[test]

@@ -66,6 +66,18 @@ fn installed_hooks_stay_out_of_the_runners_way() {
 }
 
 #[test]
+fn the_runner_leaves_a_live_conversations_goal_alone_until_it_is_paused() {
+    let project = Project::new();
+    let typed =
+        json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": project.dir, "prompt": "/goal add" });
+    let host = project.with_env("CLAUDE_PID", std::process::id().to_string());
+    host.run_with(&["hook", "claude"], typed.to_string()).exits(0);
+    project.worker("claim").work(&[]).exits(5).complains("a conversation in Claude Code drives this goal");
+    project.run(&["pause"]).succeeds();
+    project.work(&[]).succeeds();
+}
+
+#[test]
 fn a_ci_job_carries_on_an_earlier_jobs_goal_file() {
     let job = [OBJECTIVE, "--check", CHECK, "--protect", "tests", "--max-turns", "2"];
     let first = Project::new();
@@ -118,7 +130,7 @@ fn a_worktree_is_reused_remade_or_refused() {
     project.sh("git branch old; git worktree add -q ../beside -b beside").succeeds();
     project.worker("pwd > $OUT/folder; echo GOAL working");
     let folder_for = |branch: &str| {
-        project.work(&[OBJECTIVE, "--once", "--worktree", branch]).exits(4).prints("goal-state -C ");
+        project.work(&[OBJECTIVE, "--once", "--worktree", branch]).exits(4).prints("Working in /");
         std::path::PathBuf::from(project.out("folder").trim())
     };
     assert_eq!(folder_for("beside"), project.top.join("beside"));
