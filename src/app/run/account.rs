@@ -8,9 +8,12 @@ use crate::host::signal::Signal;
 use crate::prompt::packet::ToolLog;
 use crate::store::note::{Meter, TurnNote};
 use crate::sys::process::Tail;
+use crate::view::paint::unpaint;
 
 /// The report is at the end of the message, so only this much is held.
 const MESSAGE_BYTES: usize = 512 << 10;
+/// Reading a report costs memory by the line.
+const MESSAGE_LINES: usize = 20_000;
 /// A longer row of a host's stream is a tool's result, and is passed over.
 const ROW_BYTES: usize = 2 << 20;
 const DOING_LENGTH: usize = 200;
@@ -27,7 +30,7 @@ pub(super) struct Account<'a> {
     host: Option<&'static dyn Host>,
     tools: &'a mut ToolLog,
     row: Vec<u8>,
-    pub message: Tail,
+    message: Tail,
     pub stderr: Tail,
     /// What the host said of how the turn ended.
     pub result: Option<Result<(), Fault>>,
@@ -61,6 +64,13 @@ impl<'a> Account<'a> {
             transcribed,
             run_total: 0,
         }
+    }
+
+    /// The end of the worker's last message, without colours.
+    pub fn message(&self) -> String {
+        let text = self.message.text();
+        let start = text.rmatch_indices('\n').nth(MESSAGE_LINES).map_or(0, |(at, _)| at + 1);
+        unpaint(&text[start..])
     }
 
     /// Streams are prompt but partial, and transcripts exact but late; the highest count wins.

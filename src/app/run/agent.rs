@@ -67,8 +67,8 @@ impl Agent {
         match (&account.result, finished.code) {
             _ if finished.stopped => Ok(Report::cut_short("stopped in mid-turn")),
             (Some(Err(fault)), _) => Err(fault.clone()),
-            (Some(Ok(())), _) => Ok(Report::read(&account.message.text())),
-            (None, Some(0)) if self.host.is_none() => Ok(Report::read(&unpaint(&account.message.text()))),
+            (Some(Ok(())), _) => Ok(Report::read(&account.message())),
+            (None, Some(0)) if self.host.is_none() => Ok(Report::read(&account.message())),
             (None, code @ Some(126 | 127)) => Err(Fault::new(Kind::NeedsPerson, &last_words(code, account))),
             (None, code) => Err(Fault::from_api(None, &last_words(code, account))),
         }
@@ -82,7 +82,7 @@ fn last_words(code: Option<i32>, account: &Account) -> String {
         None => "it was killed".into(),
     };
     // Some agents print their errors on stdout.
-    let said = [&account.stderr, &account.message].map(|stream| unpaint(&stream.text()));
+    let said = [unpaint(&account.stderr.text()), account.message()];
     match said.iter().map(|said| said.trim()).find(|said| !said.is_empty()) {
         Some(said) => format!("{exit}: {}", text::tail(said, 400)),
         None => exit,

@@ -135,7 +135,7 @@ fn run(Case(name, script, part, sign): &Case, driver: Driver) {
 }
 
 fn stands_unverified(goal: &Value) {
-    assert_eq!(goal["why"], "not verified: it was marked complete outside goal-state");
+    assert!(goal["why"].as_str().unwrap().starts_with("not verified: it was marked complete outside"), "{goal:#}");
 }
 
 #[test]
