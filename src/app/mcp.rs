@@ -4,13 +4,11 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use super::caller::Caller;
-use super::lookout::Lookout;
 use super::place::Place;
 use super::tick::{self, Recorded, Tick};
 use super::watch::{self, Tracked};
 use super::{Error, set, show};
 use crate::goal::command::{Dialect, Statement};
-use crate::goal::owner::Owner;
 use crate::goal::thread_id::ThreadId;
 use crate::goal::{Actor, report};
 use crate::store::Thread;
@@ -67,15 +65,6 @@ impl Open {
             driven: false,
         })
     }
-
-    /// Beginning a turn restarts its clock, which must not lose a worker the time that it has spent on it.
-    fn keep_working_time(&self) {
-        let running = self.thread.note().is_running().then(|| self.read().ok()).flatten();
-        let is_ours = |card: &Card| !card.goal.owner.as_ref().is_some_and(Owner::ends_turns);
-        if let Some(card) = running.filter(|card| card.state == State::Running && is_ours(card)) {
-            Lookout::new(&self.thread, &card.goal).amend_note(Note::beat);
-        }
-    }
 }
 
 impl Desk {
@@ -111,11 +100,8 @@ impl Desk {
     /// Begins the turn that is due, if one is. A worker that asks may remember nothing, so the brief is whole.
     pub fn get(&self, messages: &[String]) -> Result<Tick, Error> {
         self.with_open(|open| {
-            if messages.is_empty() {
-                if let Some(tick) = open.repeat() {
-                    return Ok(tick);
-                }
-                open.keep_working_time();
+            if let Some(tick) = open.repeat().filter(|_| messages.is_empty()) {
+                return Ok(tick);
             }
             match tick::begin(&open.place, &self.caller, messages, true) {
                 // Anyone may look at a goal that another drives.

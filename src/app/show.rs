@@ -16,7 +16,7 @@ use crate::sys::clock;
 use crate::view::card::{Card, State};
 
 /// A driver that gives no sign of life for this long has stalled.
-const QUIET_SECONDS: u64 = 30 * 60;
+pub(super) const QUIET_SECONDS: u64 = 30 * 60;
 /// How late a wake-up may be.
 const LATE_SECONDS: u64 = 3 * 60;
 

@@ -36,6 +36,14 @@ pub fn begin(place: &Place, caller: &Caller, messages: &[String], whole: bool) -
         Some(owned) => return Err(owned),
         None => false,
     };
+    // Asking again in mid-turn loses no working time. After a long silence the turn was abandoned, not worked on.
+    if !driven
+        && stored.goal.is_active()
+        && stored.note.is_running()
+        && stored.note.quiet_for().as_secs() <= show::QUIET_SECONDS
+    {
+        stored.note.beat();
+    }
     let mut messages = messages.to_vec();
     messages.retain(|said| message::is_from_user(said));
     // Said again with the same messages, the answer is still the answer.

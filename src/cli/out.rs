@@ -1,6 +1,6 @@
 //! Results on stdout, messages on stderr, and colour on a terminal only.
 
-use std::cell::Cell;
+use std::cell::OnceCell;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
@@ -14,12 +14,12 @@ use super::exit::Exit;
 
 pub struct Out {
     pub json: bool,
-    lost: Cell<Option<io::Error>>,
+    lost: OnceCell<io::Error>,
 }
 
 impl Out {
     pub fn new(json: bool) -> Self {
-        Self { json, lost: Cell::new(None) }
+        Self { json, lost: OnceCell::new() }
     }
 
     /// The value with `--json`, else the view.
@@ -56,11 +56,14 @@ impl Out {
         self.note(stdout.write_all(bytes).and_then(|()| stdout.flush()));
     }
 
-    /// A reader that has left, as `head` does, is no error.
     fn note(&self, written: io::Result<()>) {
-        if let Some(error) = written.err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
-            self.lost.set(Some(error));
+        if let Err(error) = written {
+            let _ = self.lost.set(error);
         }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.lost.get().is_some()
     }
 
     pub fn message(&self, view: &str) {
@@ -91,7 +94,10 @@ impl Out {
     }
 
     pub fn finish(&self, exit: Exit) -> ExitCode {
-        let Some(error) = self.lost.take() else { return exit.into() };
+        // A reader that has left, as `head` does, is no error.
+        let Some(error) = self.lost.get().filter(|error| error.kind() != ErrorKind::BrokenPipe) else {
+            return exit.into();
+        };
         self.message(&format!("error: the command ran, but its output could not be written: {error}\n"));
         if exit == Exit::Done { Exit::Error } else { exit }.into()
     }

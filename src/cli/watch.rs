@@ -46,7 +46,7 @@ fn stream(context: &Context, mut fleet: Fleet) -> Exit {
     let mut goals = fleet.goals();
     list::sort(&mut goals);
     let mut changes: Vec<_> = goals.into_iter().map(|goal| Change { kind: Kind::Current, goal }).collect();
-    while goes_on() {
+    while goes_on() && !context.out.is_closed() {
         for Change { kind, goal } in changes {
             context.out.value(&serde_json::json!({ "event": kind, "goal": json::listed(goal) }));
         }

@@ -8,8 +8,7 @@ use crate::goal::{Actor, Edit, Goal, text};
 /// One phrase: who vouched, or that nobody did.
 pub(super) fn standing(goal: &Goal) -> String {
     let Some(receipt) = &goal.verification else {
-        return "not verified: it was marked complete outside goal-state, or where this ledger could not record it"
-            .into();
+        return "not verified: it was marked complete outside goal-state".into();
     };
     let vouchers = [
         receipt.checks_vouch().then(|| text::count(receipt.checks.len(), "check")),
