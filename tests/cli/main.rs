@@ -20,6 +20,7 @@ mod mcp;
 mod notify;
 mod optimistic_lock;
 mod queue;
+mod readme;
 mod reports;
 mod restore;
 mod runner;
