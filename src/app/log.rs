@@ -1,5 +1,8 @@
 //! A thread's goals, turn by turn.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
 use super::place::Place;
 use super::{Error, show};
 use crate::store::ledger::Entry;
@@ -23,8 +26,12 @@ pub fn logs(place: &Place, all: bool) -> Result<(Vec<Log>, bool), Error> {
     earlier.retain(|(_, goal, _)| {
         place.is_home_of(goal) && current.as_ref().is_none_or(|stored| stored.goal.goal_id != goal.goal_id)
     });
-    earlier.sort_by_key(|(time, ..)| *time);
-    let mut logs: Vec<_> = earlier.into_iter().map(|(_, goal, past)| log(past, Stored::new(goal), true)).collect();
+    // A save that was cut off can leave one goal in two places; the later copy counts.
+    earlier.sort_by_key(|(time, ..)| Reverse(*time));
+    let mut seen = HashSet::new();
+    earlier.retain(|(_, goal, _)| seen.insert(goal.goal_id.clone()));
+    let mut logs: Vec<_> =
+        earlier.into_iter().rev().map(|(_, goal, past)| log(past, Stored::new(goal), true)).collect();
     logs.extend(current.map(|stored| log(&thread, stored, false)));
     if logs.is_empty() {
         return Err(place.no_goal());
