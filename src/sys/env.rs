@@ -9,6 +9,9 @@ pub const RUNNER: &str = "GOAL_STATE_RUNNER";
 /// The goal file's path, for checks and the judge.
 pub const GATE: &str = "GOAL_STATE_GATE";
 
+/// Hosts run their hooks through PowerShell here, and paths have backslashes.
+pub const IS_WINDOWS: bool = cfg!(windows);
+
 const SHELL_WORDS: &str = ". : [ [[ ! { cd test true false exit echo printf if for while until case set export \
     source eval exec command type ulimit umask trap unset read time";
 

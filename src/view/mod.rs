@@ -10,5 +10,4 @@ pub mod markdown;
 pub mod paint;
 pub mod receipt;
 pub mod run;
-pub mod setup;
 pub mod show;

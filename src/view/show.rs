@@ -72,6 +72,8 @@ fn add_terms(rows: &mut Rows, card: &Card) {
         None => "auto, which is off unless hooks or `run --agent` drive the goal".into(),
     };
     rows.add("judge", PLAIN, &judge);
+    let uncounted = terms.limits.tokens.get().is_some() && driving_host.is_none();
+    rows.list("tokens", WARN, uncounted.then(|| "counted only while hooks or `run --agent` drive the goal".into()));
     rows.list("review", PLAIN, terms.review.then(|| "you have the last word".into()));
 }
 

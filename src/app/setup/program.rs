@@ -12,7 +12,7 @@ pub fn to_install() -> String {
 
 fn running() -> Option<String> {
     let path = std::env::current_exe().ok()?.into_os_string().into_string().ok()?;
-    Some(if cfg!(windows) { path.replace('\\', "/") } else { path })
+    Some(if env::IS_WINDOWS { path.replace('\\', "/") } else { path })
 }
 
 pub fn quoted(program: &str) -> String {

@@ -28,7 +28,7 @@ impl Setup for Gemini {
 
     fn hooks(&self, program: &str, command: &str) -> Vec<Hook> {
         // Gemini CLI reads the shell's 127 for a missing program as a block. PowerShell exits 1, which is harmless.
-        let command = if cfg!(windows) {
+        let command = if env::IS_WINDOWS {
             format!("& {command}")
         } else {
             format!("command -v {program} >/dev/null || exit 0; {command}")

@@ -1,9 +1,9 @@
 //! What `install`, `uninstall` and `doctor` say.
 
-use super::paint::{BAD, BOLD, GOOD, WARN, paint};
-use crate::app::setup::{Action, Change, Diagnosis, Health, Outcome, Report};
-use crate::goal::text;
-use crate::host::setup::{Finding, Scope};
+use goal_state::app::setup::{Action, Change, Diagnosis, Health, Outcome, Report};
+use goal_state::goal::text;
+use goal_state::host::setup::{Finding, Scope};
+use goal_state::view::paint::{BAD, BOLD, GOOD, WARN, paint};
 
 pub fn installed(report: &Report) -> String {
     let mut lines = Vec::new();

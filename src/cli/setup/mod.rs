@@ -1,11 +1,12 @@
 //! `install`, `uninstall` and `doctor`.
 
+mod report;
+
 use clap::Args;
 use goal_state::app::Error;
 use goal_state::app::setup::{self, Request};
 use goal_state::host::{self, setup::Scope};
 use goal_state::sys::files::At;
-use goal_state::view;
 
 use super::args::host_names;
 use super::{Context, Exit};
@@ -44,18 +45,18 @@ impl TargetArgs {
 
 pub fn install(context: &Context, arguments: &SetupArgs) -> Result<Exit, Error> {
     let report = setup::install(&arguments.target.request(context, arguments.dry_run)?)?;
-    context.out.either(|| &report, || view::setup::installed(&report));
+    context.out.either(|| &report, || report::installed(&report));
     Ok(Exit::Done)
 }
 
 pub fn uninstall(context: &Context, arguments: &SetupArgs) -> Result<Exit, Error> {
     let report = setup::uninstall(&arguments.target.request(context, arguments.dry_run)?)?;
-    context.out.either(|| &report, || view::setup::uninstalled(&report));
+    context.out.either(|| &report, || report::uninstalled(&report));
     Ok(Exit::Done)
 }
 
 pub fn doctor(context: &Context, arguments: &TargetArgs) -> Result<Exit, Error> {
     let diagnosis = setup::doctor(&arguments.request(context, true)?)?;
-    context.out.either(|| &diagnosis, || view::setup::diagnosis(&diagnosis));
+    context.out.either(|| &diagnosis, || report::diagnosis(&diagnosis));
     Ok(if diagnosis.ok { Exit::Done } else { Exit::Error })
 }
