@@ -35,7 +35,6 @@ pub(super) struct Account<'a> {
     /// What the host said of how the turn ended.
     pub result: Option<Result<(), Fault>>,
     pub conversation: Option<String>,
-    pub denials: u64,
     /// The latest tool call or line of output.
     pub doing: String,
     pub streamed: Tally,
@@ -58,7 +57,6 @@ impl<'a> Account<'a> {
             stderr: Tail::new(4000),
             result: None,
             conversation: None,
-            denials: 0,
             doing: "working".into(),
             streamed: Tally::default(),
             transcribed,
@@ -76,6 +74,11 @@ impl<'a> Account<'a> {
     /// Streams are prompt but partial, and transcripts exact but late; the highest count wins.
     pub fn tokens(&self) -> u64 {
         self.streamed.turn.spent.tokens.max(self.transcribed.turn.spent.tokens).max(self.run_total)
+    }
+
+    /// Some hosts tell of refused tool calls only in the transcript.
+    pub fn denials(&self) -> u64 {
+        self.streamed.meter.denials.max(self.transcribed.meter.denials)
     }
 
     /// The host has summed up the conversation, and the brief with it.
@@ -116,7 +119,6 @@ impl<'a> Account<'a> {
             Signal::Conversation(id) => self.conversation = Some((*id).into()),
             Signal::RunTotal(tokens) => self.run_total = self.run_total.max(*tokens),
             Signal::Returned(_) => self.doing = "thinking".into(),
-            Signal::Denied => self.denials += 1,
             Signal::Said(text) => {
                 self.message = Tail::new(MESSAGE_BYTES);
                 self.message.push(text.as_bytes());

@@ -223,7 +223,8 @@ impl<'a> Runner<'a> {
         }
         self.leftovers.retain(Group::has_members);
         let (unnoted_tokens, compacted) = (minder.unnoted_tokens(), minder.account.was_compacted());
-        let Account { streamed, denials, conversation, .. } = minder.account;
+        let denials = minder.account.denials();
+        let Account { streamed, conversation, .. } = minder.account;
         Ran { ending, calls: streamed.turn.calls, denials, unnoted_tokens, conversation, compacted }
     }
 
