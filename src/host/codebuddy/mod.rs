@@ -18,6 +18,9 @@ use crate::sys::env;
 
 const DENIAL: &str = "Error: Permission to use ";
 
+/// A run started from an interactive CodeBuddy inherits its server's port, and would fail to listen there.
+const HEADLESS: &str = "-p --port 0";
+
 pub struct CodeBuddy;
 
 fn config_folder() -> Option<PathBuf> {
@@ -83,7 +86,7 @@ impl Host for CodeBuddy {
     }
 
     fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String> {
-        [words("-p --output-format stream-json"), option("--resume", resume), extra.to_vec()].concat()
+        [words(HEADLESS), words("--output-format stream-json"), option("--resume", resume), extra.to_vec()].concat()
     }
 
     fn read_stream_row(&self, row: &[u8], sink: Sink) {
@@ -107,7 +110,8 @@ impl Host for CodeBuddy {
     fn judge_call(&self, model: Option<&str>, worker_model: Option<&str>, _: &Path) -> Result<JudgeCall, String> {
         let small = env::var("CODEBUDDY_SMALL_FAST_MODEL");
         let arguments = [
-            words("-p --setting-sources none --strict-mcp-config --no-session-persistence"),
+            words(HEADLESS),
+            words("--setting-sources none --strict-mcp-config --no-session-persistence"),
             option("--tools", Some("")),
             option("--model", model.or(small.as_deref()).or(worker_model)),
         ];

@@ -18,7 +18,7 @@ macro_rules! in_four_terminals {
 in_four_terminals!(
     a_goal_is_set_interrupted_looked_at_and_finished,
     input_in_mid_turn_steers_or_pauses,
-    an_interrupt_ends_a_running_check,
+    a_running_check_can_be_stopped,
     the_whole_brief_follows_a_compaction,
     an_api_error_stops_the_goal_and_a_stubborn_worker_is_stopped_too,
 );
@@ -118,7 +118,7 @@ fn input_in_mid_turn_steers_or_pauses(host: Host) {
     session.wait_for_goal("/pause/reason", "user");
 }
 
-fn an_interrupt_ends_a_running_check(host: Host) {
+fn a_running_check_can_be_stopped(host: Host) {
     let trial = Trial::new(host, Driver::Hooks);
     let (session, rig) = (Session::open(&trial), &trial.rig);
     rig.add_script("slow-check", "echo $$ > pid.new; mv pid.new pid; exec sleep 3600");
@@ -126,10 +126,17 @@ fn an_interrupt_ends_a_running_check(host: Host) {
     session.goal_command("--check slow-check work on").wait_until("the check runs", || rig.repo.join("pid").exists());
     let check = rig.read("pid").trim().parse::<i32>().unwrap();
 
-    session.interrupt();
+    // CodeBuddy and Gemini CLI pass no interrupt on to a stop hook.
+    let reason = if matches!(host, Host::Codex | Host::Pi) {
+        session.interrupt();
+        "interrupted"
+    } else {
+        rig.goal_state(&["pause"]).succeeds();
+        "user"
+    };
 
     session.terminal.wait_until("the check has ended", || rig.processes().iter().all(|pid| pid.as_raw_pid() != check));
-    session.goal_command("status").wait_for("paused (interrupted) · main");
+    session.goal_command("status").wait_for(&format!("paused ({reason}) · main"));
     assert_eq!(rig.model.worker.request_count(), 1);
 }
 
