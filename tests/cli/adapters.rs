@@ -216,6 +216,18 @@ fn codexs_api_error_shows_from_its_transcript_and_pauses_at_the_next_event() {
 }
 
 #[test]
+fn geminis_api_error_after_a_continuation_is_not_taken_for_the_last_reply_again() {
+    let gemini = Conversation::with_goal(&GEMINI, "");
+    gemini.stop("GOAL working: begun");
+    gemini.append("transcript-401.jsonl");
+
+    assert_says(&gemini.stop("GOAL working: begun"), "/systemMessage", "401");
+
+    gemini.assert_goal("/pause/reason", "error");
+    gemini.assert_goal("/turns", 1);
+}
+
+#[test]
 fn a_hosts_own_goal_pauses_ours() {
     for host in [&CODEX, &CODEBUDDY] {
         let conversation = Conversation::with_goal(host, "");

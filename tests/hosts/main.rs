@@ -2,6 +2,5 @@
 
 mod claude;
 mod every_host;
-#[allow(dead_code)]
 mod rig;
 mod smoke;

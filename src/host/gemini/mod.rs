@@ -13,12 +13,13 @@ use super::event::{Action, Event, Kind, Output, Reply};
 use super::json::{Text, shaped};
 use super::protocol::{self, HookInput};
 use super::signal::{Call, Payload, Signal, Sink};
-use super::{Host, JudgeCall, Traits, option, words};
+use super::{Host, JudgeCall, Traits, option, transcript, words};
 use crate::goal::fault::{self, Fault};
 use crate::sys::{env, files};
 
 /// What stands for the reply after an API error.
 const NO_REPLY: &str = "[no response text]";
+const ERROR_BYTES: u64 = 16 << 10;
 const NO_TOOLS: &str = "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 999\n";
 
 pub struct Gemini;
@@ -34,6 +35,15 @@ struct Tokens {
     output: u64,
     cached: u64,
     thoughts: u64,
+}
+
+/// An API error after a continuation fires the stop event with the earlier replies again. Only the transcript tells.
+fn closing_error(path: &Path) -> Option<Fault> {
+    let recent = transcript::ending(path, ERROR_BYTES);
+    let mut rows = recent.lines().rev().filter_map(|row| serde_json::from_str::<Value>(row).ok());
+    let last = rows.find(|row| matches!(row["type"].as_str(), Some("user" | "gemini" | "error")))?;
+    let error = last["content"].as_str().filter(|text| last["type"] == "error" && text.starts_with("[API Error"))?;
+    Some(Fault::from_api(None, error))
 }
 
 impl Host for Gemini {
@@ -70,7 +80,14 @@ impl Host for Gemini {
             "AfterAgent" => input.kind("Stop"),
             name => input.kind(name),
         };
-        Ok(input.into_event(kind))
+        let event = input.into_event(kind);
+        Ok(event.map(|event| match event.kind {
+            Kind::Stop { .. } | Kind::Failed(_) => {
+                let fault = event.transcript.as_deref().and_then(closing_error);
+                Event { kind: fault.map_or(event.kind, Kind::Failed), ..event }
+            }
+            _ => event,
+        }))
     }
 
     fn reply(&self, event: &Kind, reply: &Reply) -> Output {
@@ -100,6 +117,7 @@ impl Host for Gemini {
         #[serde(rename_all = "camelCase")]
         struct Patch {
             remove_ids: Option<IgnoredAny>,
+            order_ids: Option<IgnoredAny>,
         }
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
@@ -110,7 +128,8 @@ impl Host for Gemini {
             result_display: Option<&'a RawValue>,
         }
         let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
-        if row.patch.is_some_and(|patch| patch.remove_ids.is_some()) {
+        // A summary takes the place of the messages that it drops.
+        if row.patch.is_some_and(|patch| patch.remove_ids.and(patch.order_ids).is_some()) {
             sink(Signal::Compacted);
         }
         if let Some(Tokens { input, output, cached, thoughts }) = row.tokens {

@@ -166,18 +166,20 @@ fn the_whole_brief_follows_a_compaction(host: Host) {
 fn an_api_error_stops_the_goal_and_a_stubborn_worker_is_stopped_too(host: Host) {
     let trial = Trial::new(host, Driver::Hooks);
     let (session, worker) = (Session::open(&trial), &trial.rig.model.worker);
-    worker.script([fail(401)]);
+    worker.script([say("GOAL working: begun"), fail(401)]);
 
-    session.goal_command("--max-tokens 100 work on").wait_for("401");
+    session.goal_command("--max-tokens 200 work on").wait_for("401");
     // Codex fires no event for an error, so until the next one the goal shows it from the transcript.
     session.wait_for_goal("/state", if host == Host::Codex { "stalled" } else { "paused" });
-    assert_eq!(worker.request_count(), 1);
+    let goal = trial.goal();
+    assert!(goal["why"].as_str().unwrap().contains("401") && goal["turns"] == 1, "{goal:#}");
+    assert_eq!(worker.request_count(), 2);
 
     worker.script((0..30).map(|call| shell(format!("echo {call} >> ran"))));
     session.goal_command("resume");
     session.wait_for_goal("/pause/reason", "limit");
     std::thread::sleep(Duration::from_secs(3));
-    assert!(worker.request_count() <= 7, "{} requests", worker.request_count());
+    assert!(worker.request_count() <= 9, "{} requests", worker.request_count());
     if host == Host::Codex {
         session.terminal.wait_for("press Esc");
         session.interrupt();
