@@ -5,6 +5,7 @@ use goal_state::goal::limits::Spent;
 use goal_state::goal::pause::Reason;
 use goal_state::goal::turn::Admission;
 
+use super::turn::Ruling;
 use super::{Event, World};
 
 impl World {
@@ -33,6 +34,10 @@ impl World {
             assert!(!self.is_out(), "runaway: a turn is due past a limit");
             // The first idle turn may still differ from the one before it.
             assert!(self.account.idle_turns <= 3, "runaway: a turn is due after turns without progress");
+            assert!(!self.account.awaits_an_answer, "runaway: a turn is due though the worker has asked");
+            for run in [&[Some(Ruling::Breaks); 2][..], &[Some(Ruling::Refuses); 3]] {
+                assert!(!self.account.rulings.ends_with(run), "runaway: the judge is asked again after {run:?}");
+            }
             assert!(self.account.api_errors <= 3, "runaway: too many retries");
             assert!(!matches!(event, Event::ApiError(401)), "runaway: retrying what needs a person");
         }

@@ -90,17 +90,24 @@ impl Truth {
         }
     }
 
+    pub fn asks(&self) -> bool {
+        self.message.starts_with("GOAL blocked")
+    }
+
     pub fn is_idle(&self) -> bool {
         self.message == WORKING && !self.worked && !self.background && self.exit_code == Some(1)
     }
 
     /// The gate as the docs state it, written without the product's code.
     pub fn meets(&self, goal: &Goal) -> bool {
+        self.reaches_the_judge(goal) && matches!(self.ruling, Ruling::NoJudge | Ruling::Passes)
+    }
+
+    pub fn reaches_the_judge(&self, goal: &Goal) -> bool {
         self.message == SOUND_CLAIM
             && !(self.interrupted || self.background)
             && (goal.terms.protect.is_empty() || !self.protected_changed)
             && (goal.terms.checks.is_empty() || self.exit_code == Some(0))
-            && matches!(self.ruling, Ruling::NoJudge | Ruling::Passes)
     }
 
     pub fn turn(&self, goal_id: &str, number: u64, edits_seen: usize) -> Turn {

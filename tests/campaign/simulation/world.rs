@@ -49,6 +49,9 @@ pub struct Account {
     pub used: [u64; 3],
     pub idle_turns: u32,
     pub api_errors: u32,
+    /// What the judge made of each turn, where it was asked.
+    pub rulings: Vec<Option<Ruling>>,
+    pub awaits_an_answer: bool,
     /// The last event was a turn that met the gate, or an `accept`.
     pub earned: bool,
     /// And something other than the worker stood behind it.
@@ -105,7 +108,11 @@ impl World {
             12 => Event::Resume,
             13..=25 if self.goal.is_complete() => Event::Replace,
             13..=25 if !self.goal.is_active() || !self.goal.blockers.is_empty() => Event::Resume,
-            _ if self.flight.is_some() => Event::End(Truth::random(rng)),
+            _ if self.flight.is_some() => {
+                // Workers repeat themselves, and the breakers count runs.
+                let last = self.trace.iter().rfind(|event| matches!(event, Event::End(_))).filter(|_| rng.bool());
+                last.cloned().unwrap_or_else(|| Event::End(Truth::random(rng)))
+            }
             _ => Event::Begin(None),
         }
     }
@@ -178,6 +185,7 @@ impl World {
     fn begin(&mut self, mut messages: &[String]) {
         if self.goal.is_active() && !self.goal.blockers.is_empty() && !messages.is_empty() {
             self.goal.blockers.clear();
+            self.account.awaits_an_answer = false;
             messages = &[];
         }
         match self.goal.admit(messages, Spent::default(), self.now) {
@@ -203,6 +211,9 @@ impl World {
         account.vouched = account.earned && (!goal.terms.checks.is_empty() || truth.ruling == Ruling::Passes);
         account.idle_turns = if truth.is_idle() && goal.is_active() { account.idle_turns + 1 } else { 0 };
         account.api_errors = 0;
+        let is_judged = goal.is_active() && truth.reaches_the_judge(goal) && !account.edited_in_flight;
+        account.rulings.push(is_judged.then_some(truth.ruling));
+        account.awaits_an_answer = goal.is_active() && truth.asks();
         let [turns, seconds, tokens] = account.used;
         account.used = [turns + 1, seconds + truth.spent.time.as_secs(), tokens + truth.spent.tokens];
         goal.record(&turn, truth.decide(goal, &turn, self.tree, self.now), self.now);
