@@ -23,15 +23,31 @@ struct Found {
     goal_id: String,
     /// `None` unless the ledger vouches for these very bytes.
     seal: Option<String>,
+    /// The goal, if the ledger lacks these bytes and has nothing against them, as after a turn in a sandbox.
+    unrecorded: Option<Goal>,
     work_branch: Option<String>,
     /// A later state of this goal is among the earlier goals already.
     retired: bool,
 }
 
 impl Found {
-    fn new(bytes: Vec<u8>, Stored { goal, foreign, .. }: &Stored) -> Self {
-        let (goal_id, work_branch) = (goal.goal_id.clone(), goal.work_branch.clone());
-        Self { bytes, goal_id, seal: (!foreign).then(|| seal(goal)), work_branch, retired: false }
+    fn new(bytes: Vec<u8>, stored: &Stored) -> Self {
+        let Stored { goal, foreign, .. } = stored;
+        Self {
+            bytes,
+            goal_id: goal.goal_id.clone(),
+            seal: (!foreign).then(|| seal(goal)),
+            unrecorded: (*foreign && stored.is_approved()).then(|| goal.clone()),
+            work_branch: goal.work_branch.clone(),
+            retired: false,
+        }
+    }
+
+    /// For a goal that leaves the file: `restore` should give it as it was, still approved.
+    fn keep_unrecorded(&self, thread: &Thread) {
+        if let Some((goal, entry)) = self.unrecorded.as_ref().zip(Entry::of(thread)) {
+            let _ = entry.keep(thread, &goal.goal_id, goal.to_file_text().as_bytes());
+        }
     }
 }
 
@@ -108,11 +124,12 @@ impl<'a> Locked<'a> {
             return Ok(());
         }
         let in_ledger = self.entry().is_ok_and(|entry| entry.keep_last(self.thread, incoming));
-        match found.filter(|found| found.goal_id != incoming) {
-            Some(found) if found.seal.is_some() && in_ledger => Ok(()),
-            Some(found) => self.thread.archive(&found.goal_id, &found.bytes, found.seal.is_some()),
-            None => Ok(()),
+        let Some(found) = found.filter(|found| found.goal_id != incoming) else { return Ok(()) };
+        if found.seal.is_none() || !in_ledger {
+            self.thread.archive(&found.goal_id, &found.bytes, found.seal.is_some())?;
         }
+        found.keep_unrecorded(self.thread);
+        Ok(())
     }
 
     /// Tells the ledger first, so that it knows the goal file before and after the rename. Where it cannot be
@@ -151,7 +168,7 @@ impl<'a> Locked<'a> {
         Ok(())
     }
 
-    /// Removes the loaded goal, keeping it for `restore` and `log`. It writes no data, so it works on a full disk.
+    /// Removes the loaded goal, keeping it for `restore` and `log`. It needs no room, so it works on a full disk.
     pub fn clear(&mut self) -> Result<(), StoreError> {
         let (thread, entry) = (self.thread, self.entry().ok());
         let Some(found) = self.found.take() else { return Ok(()) };
@@ -162,6 +179,7 @@ impl<'a> Locked<'a> {
         }
         // Cut off here, the goal is as after `git clean`, and `restore` has it.
         entry.iter().for_each(|entry| entry.retire_last(thread));
+        found.keep_unrecorded(thread);
         Ok(())
     }
 

@@ -68,6 +68,19 @@ fn with_a_read_only_home_turns_and_pause_go_on_and_are_not_taken_for_tampering()
 }
 
 #[test]
+fn turns_that_the_ledger_missed_come_back_approved_after_clear_or_a_replacement() {
+    for command in [&["clear"][..], &["set", "second", "--replace"]] {
+        let sandbox = Sandbox::new();
+        Driver::Ticks.start(&sandbox);
+        read_only_home(&sandbox).turn(WORKING);
+        let before = Standing::of(&sandbox).current;
+        sandbox.run(command).succeeds();
+        sandbox.run(&["restore"]).succeeds();
+        assert_eq!(Standing::of(&sandbox).current, before);
+    }
+}
+
+#[test]
 fn with_a_read_only_home_a_finish_is_never_called_verified() {
     Driver::each(|driver, sandbox| {
         let outcome = driver.turn(sandbox, DONE).make(&read_only_home(sandbox));
