@@ -63,10 +63,15 @@ fn a_failure_of_any_file_call_is_reported_and_changes_nothing_or_is_harmless() {
 fn after_failure(scene: &Scene, outcome: &Outcome, fault: &str) -> Option<Version> {
     let context = format!("{}, {fault}: {outcome:#?}", scene.name);
     let said = format!("{}{}", outcome.stdout, outcome.stderr).to_lowercase();
-    if said.contains("os error") && said.contains("next:") {
+    let complaint = if scene.call.is_hook() { &outcome.stdout } else { &outcome.stderr };
+    if complaint.contains("os error") {
         assert_eq!(outcome.code, Some(if scene.call.is_hook() { 0 } else { 1 }), "{context}");
-        assert_eq!(scene.version(fault), Version::Old, "{context}");
-        return Some(Version::Old);
+        assert!(said.contains("next:"), "{context}");
+        // A driver locks again after its save, which then stands.
+        let may_stand = fault.ends_with(".lock") && !said.contains("nothing was changed");
+        let version = scene.version(fault);
+        assert!(version == Version::Old || may_stand, "{context}");
+        return Some(version);
     }
     assert_eq!(outcome.code, scene.code, "{context}");
     if !said.contains("not verified") || scene.new.current.iter().all(|goal| !goal.verified) {
