@@ -85,8 +85,8 @@ fn activity(thread: &Thread, Stored { goal, note, .. }: &Stored, host: Option<&d
     let hooked = owner.is_some_and(|owner| owner.driver == Driver::Hooks);
     match owner.filter(|owner| !thread.is_live(owner, note)) {
         Some(_) if hooked => return stalled("its conversation has ended"),
-        // `run --once` leaves in good order, and cron is expected back.
         Some(_) if !note.driver.ended => return stalled("its runner has died"),
+        Some(_) if !note.driver.returns => return stalled("its runner has exited"),
         _ => {}
     }
     if hooked && note.driver.held {

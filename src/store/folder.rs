@@ -16,7 +16,10 @@ pub fn nearest_root(start: &Path) -> Option<&Path> {
 
 /// Whether any goal could be found from here. Costs far less than asking git.
 pub fn is_below_goals(folder: &Path) -> bool {
-    folder.canonicalize().is_ok_and(|folder| folder.ancestors().any(|root| root.join(GOAL_FOLDER).is_dir()))
+    let is_goal =
+        |entry: std::io::Result<std::fs::DirEntry>| entry.is_ok_and(|entry| Thread::of_file(&entry.path()).is_some());
+    let has_goals = |root: &Path| root.join(GOAL_FOLDER).read_dir().is_ok_and(|mut entries| entries.any(is_goal));
+    folder.canonicalize().is_ok_and(|folder| folder.ancestors().any(has_goals))
 }
 
 /// The thread that holds, or would hold, a branch's own goal. `None` is outside git.

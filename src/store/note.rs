@@ -54,6 +54,8 @@ pub struct DriverNote {
     pub process: Option<Process>,
     /// It left in good order.
     pub ended: bool,
+    /// It was `run --once`, which cron is expected to start again.
+    pub returns: bool,
     /// Its last sign of life.
     pub seen: Option<Timestamp>,
     /// The host is in plan mode.

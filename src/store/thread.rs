@@ -135,7 +135,8 @@ impl Thread {
     pub fn is_live(&self, owner: &Owner, note: &Note) -> bool {
         match owner.driver {
             Driver::Ticks => false,
-            Driver::Hooks => !note.driver.ended && note.driver.process.is_none_or(|host| host.is_alive()),
+            // A goal file from another machine comes with no sign of its conversation.
+            Driver::Hooks => !note.driver.ended && note.driver.process.is_some_and(|host| host.is_alive()),
             Driver::Runner => Lock::is_held(&self.hidden("run")),
         }
     }

@@ -33,7 +33,7 @@ fn stat(pid: u32) -> Option<Stat> {
 }
 
 fn ancestors() -> impl Iterator<Item = u32> {
-    std::iter::successors(platform::parent(), |pid| Some(stat(*pid)?.parent)).take_while(|pid| *pid > 1)
+    std::iter::successors(platform::parent(), |pid| Some(stat(*pid)?.parent)).take_while(|pid| *pid > 0)
 }
 
 fn has_variable(pid: u32, assignment: &str) -> bool {

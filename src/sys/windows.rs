@@ -80,6 +80,7 @@ pub fn exists(_: u32) -> bool {
     true
 }
 
+/// Not known either; any id will do for [`exists`].
 pub fn parent() -> Option<u32> {
-    None
+    Some(u32::MAX)
 }

@@ -88,3 +88,29 @@ fn a_goal_whose_runner_was_killed_is_stalled() {
     project.run(&["run", "x", "--", "sh", "-c", "kill -9 $PPID"]).omits("complete");
     project.run(&["ls"]).succeeds().prints("stalled").prints("runner has died").prints("goal-state run");
 }
+
+#[test]
+fn a_goal_resumed_after_its_runner_left_is_stalled_and_one_under_cron_is_ready() {
+    let project = Sandbox::new();
+    let agent = ["--", "sh", "-c", "echo $$ > progress; echo 'GOAL working: on it'"];
+    project.run(&[&["run", "work", "--max-turns", "1"], &agent[..]].concat()).exits(4);
+    project
+        .run(&["resume"])
+        .succeeds()
+        .prints("its runner has exited")
+        .prints("`goal-state run -- COMMAND` carries on");
+
+    project.run(&[&["run", "--once", "--max-turns", "9"], &agent[..]].concat()).exits(4);
+    assert_eq!(project.goal()["state"], "ready");
+}
+
+#[test]
+fn a_conversation_on_another_machine_does_not_hold_a_goal() {
+    let project = Sandbox::new();
+    project.set(&["work"]);
+    project.tamper(|goal| goal["owner"] = serde_json::json!({ "driver": "hooks", "host": "claude", "session": "far" }));
+    project.sh("rm -r .claude/goal/.state ~/.local").succeeds();
+
+    assert_eq!(project.goal()["state"], "stalled");
+    assert_eq!(project.turn("GOAL working: carried on")["status"], "active");
+}

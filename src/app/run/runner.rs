@@ -97,7 +97,7 @@ impl<'a> Runner<'a> {
             let note = &mut stored.note;
             *note = self.thread.note().fitted_to(&stored.goal);
             note.stop_clock();
-            (note.driver.ended, note.driver.alarm) = (true, None);
+            (note.driver.ended, note.driver.returns, note.driver.alarm) = (true, self.options.once, None);
             locked.iter().for_each(|locked| locked.save_note(note));
         }
         Ok(stored)
