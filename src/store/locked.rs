@@ -1,3 +1,4 @@
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use super::ledger::Entry;
@@ -56,6 +57,11 @@ fn seal(goal: &Goal) -> String {
     let approved = (&goal.goal_id, &goal.objective, &goal.terms, &goal.baseline, &goal.queue);
     let standing = (goal.status, &goal.owner, &goal.verification, goal.usage.allowance_from);
     serde_json::to_string(&(approved, standing)).expect("plain data")
+}
+
+/// A full disk needs room, not another ledger.
+fn no_ledger(error: FileError) -> StoreError {
+    if error.source.kind() == ErrorKind::StorageFull { error.into() } else { StoreError::NoLedger(error) }
 }
 
 impl<'a> Locked<'a> {
@@ -140,7 +146,7 @@ impl<'a> Locked<'a> {
             Err(error) => error,
         };
         if !self.thread.appraise(bytes, self.driving)?.unapproved.is_empty() {
-            return Err(StoreError::NoLedger(error));
+            return Err(no_ledger(error));
         }
         if stored.goal.is_verified() {
             let audit = stored.goal.verification.take().unwrap_or_default().audit;
@@ -160,7 +166,7 @@ impl<'a> Locked<'a> {
         if goal.is_verified() {
             // Anywhere else its proof would be lost.
             let kept = self.entry().and_then(|entry| entry.keep(self.thread, &goal.goal_id, &bytes));
-            kept.map_err(StoreError::NoLedger)?;
+            kept.map_err(no_ledger)?;
         } else {
             self.thread.archive(&goal.goal_id, &bytes, true)?;
         }

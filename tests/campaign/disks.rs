@@ -47,6 +47,7 @@ fn when_rename_fails_a_turn_fails_aloud_and_can_be_repeated() {
 fn clear_stops_a_goal_on_a_full_disk_and_keeps_it() {
     Driver::each(|_, sandbox| {
         let before = Standing::of(sandbox);
+        full_disk(sandbox).run(&["edit", "second"]).exits(1).complains("free space");
         full_disk(sandbox).run(&["clear"]).succeeds();
         sandbox.run(&["show"]).exits(3);
         sandbox.run(&["restore"]).succeeds();
@@ -88,6 +89,8 @@ fn with_a_read_only_home_a_finish_is_never_called_verified() {
             outcome.succeeds().prints("not verified");
             assert_eq!(Standing::of(sandbox).current.map(|goal| goal.status), Some("complete".into()));
             assert_eq!(sandbox.goal()["verified"], false);
+            sandbox.run(&["accept"]).succeeds();
+            assert_eq!(sandbox.goal()["verified"], true);
         } else {
             driver.tells_of(&outcome, "Read-only file system");
             driver.finishes(sandbox);
