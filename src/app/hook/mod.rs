@@ -105,6 +105,10 @@ impl Hook<'_> {
         Caller { actor: Actor::User, owner: Some(self.owner()), dialect: self.dialect }
     }
 
+    fn process(&self) -> Option<Process> {
+        self.event.pid.map(Process::with_id).or_else(Process::caller)
+    }
+
     fn thread(&self) -> Option<Thread> {
         self.key.thread(&self.cwd)
     }
@@ -141,6 +145,8 @@ impl Hook<'_> {
                 )));
             }
         }
+        // The note may have been lost.
+        stored.note.driver.process = stored.note.driver.process.or_else(|| self.process());
         Ok(Held::Own(Box::new(stored)))
     }
 
@@ -172,7 +178,7 @@ impl Hook<'_> {
     fn attach(&self, stored: &mut Stored) {
         self.key.set_aside(false);
         let driver = &mut stored.note.driver;
-        (driver.process, driver.ended) = (self.event.pid.map(Process::with_id).or_else(Process::caller), false);
+        (driver.process, driver.ended) = (self.process(), false);
         meter::follow(self.host, &mut driver.meter, self.transcript());
     }
 
