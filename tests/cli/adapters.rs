@@ -249,7 +249,7 @@ fn the_whole_brief_follows_a_compaction() {
     }
     let gemini = Conversation::with_goal(&GEMINI, "");
     assert!(!gemini.stop("GOAL working: one").to_string().contains("Before you claim done"));
-    gemini.project.write(gemini.transcript(), "{\"$patch\":{\"removeIds\":[\"first\"],\"orderIds\":[\"summary\"]}}\n");
+    gemini.project.write(gemini.transcript(), "{\"$patch\":{\"removeIds\":[\"first\"]}}\n");
     assert_says(&gemini.stop("GOAL working: two"), "/reason", "Before you claim done");
 }
 

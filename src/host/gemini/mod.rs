@@ -117,7 +117,6 @@ impl Host for Gemini {
         #[serde(rename_all = "camelCase")]
         struct Patch {
             remove_ids: Option<IgnoredAny>,
-            order_ids: Option<IgnoredAny>,
         }
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
@@ -128,8 +127,8 @@ impl Host for Gemini {
             result_display: Option<&'a RawValue>,
         }
         let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
-        // A summary takes the place of the messages that it drops.
-        if row.patch.is_some_and(|patch| patch.remove_ids.and(patch.order_ids).is_some()) {
+        // A failed request drops messages too, which costs one whole brief too many.
+        if row.patch.is_some_and(|patch| patch.remove_ids.is_some()) {
             sink(Signal::Compacted);
         }
         if let Some(Tokens { input, output, cached, thoughts }) = row.tokens {

@@ -39,6 +39,12 @@ for_each_host!(after_uninstall_the_host_is_as_it_was);
 
 fn a_false_claim_is_sent_back_and_a_true_one_verified_beside_another_conversation(trial: &Trial) {
     let (rig, model) = (&trial.rig, &trial.rig.model);
+    let note_hooks_of_the_judge = r#"[ "$1" = hook ] && [ -n "$GOAL_STATE_GATE" ] && touch ~/judge-ran-a-hook"#;
+    rig.remove_from_path("goal-state");
+    rig.add_script(
+        "goal-state",
+        &format!("{note_hooks_of_the_judge}\nexec {:?} \"$@\"", env!("CARGO_BIN_EXE_goal-state")),
+    );
     let (hold, held) = Hold::before(shell("touch made; echo made-$((6 * 7))"));
     let steps = [claim_done(), held, say("Paris."), claim_done()];
     model.worker.script(steps.map(|step| step.usage(THOUSAND)));
@@ -58,7 +64,8 @@ fn a_false_claim_is_sent_back_and_a_true_one_verified_beside_another_conversatio
     assert!(requests[0].contains("\nmake the file\n"), "{}", requests[0].news());
     assert!(requests[1].news().contains("\nit is missing\n"), "{}", requests[1].news());
     assert!(!requests[2].contains("make the file"), "{}", requests[2].news());
-    // A hook that ran in the judge's host would have put a brief or a second request here.
+    // Gemini CLI has no switch for the user's hooks, so there ours start and stand down.
+    assert_eq!(rig.home.join("judge-ran-a-hook").exists(), trial.host == Host::Gemini);
     let [judged] = &model.judge.requests()[..] else { panic!("the judge was not asked exactly once") };
     assert!(judged.contains("made-42") && !judged.contains("[goal-state] Turn"), "{}", judged.text);
     assert!(!["Bash", "bash", "exec_command", "run_shell_command"].iter().any(|shell| judged.offers(shell)));

@@ -191,18 +191,18 @@ fn an_api_error_stops_the_goal_and_a_stubborn_worker_is_stopped_too(host: Host) 
 }
 
 #[test]
-fn pi_wakes_itself_when_a_wait_is_over() {
+fn pi_wakes_itself_after_a_wait_and_after_a_passing_error() {
     let trial = Trial::new(Host::Pi, Driver::Hooks);
     let worker = &trial.rig.model.worker;
     let turns = || [say("GOAL waiting 2s: the build"), claim_done()];
 
-    worker.script(turns());
+    worker.script([fail(500)].into_iter().chain(turns()));
     Session::open(&trial).goal_command("wait in the terminal").wait_for("verified by");
     worker.script(turns());
     trial.start("wait headless", &[]).wait().succeeds().prints("verified by");
 
     let woken: Vec<_> = worker.requests().iter().map(|request| request.news().contains("You were waiting")).collect();
-    assert_eq!(woken, [false, true, false, true]);
+    assert_eq!(woken, [false, false, true, false, true]);
 }
 
 #[test]

@@ -114,10 +114,6 @@ impl Role {
         self.0.lock().unwrap().fallback = Arc::new(fallback);
     }
 
-    pub fn steps_left(&self) -> usize {
-        self.0.lock().unwrap().steps.len()
-    }
-
     pub fn requests(&self) -> Vec<Request> {
         self.0.lock().unwrap().requests.clone()
     }

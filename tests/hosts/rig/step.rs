@@ -74,16 +74,8 @@ pub fn fail_with(status: u16, message: &str) -> Step {
 
 /// A judge's answer: a `StructuredOutput` call where the request offers that tool, and otherwise JSON text.
 pub fn verdict(ok: bool, reason: &str) -> Step {
-    structured(json!({ "ok": ok, "reason": reason, "impossible": false }))
-}
-
-/// A judge's answer that the goal cannot be met.
-pub fn impossible(reason: &str) -> Step {
-    structured(json!({ "ok": false, "reason": reason, "impossible": true }))
-}
-
-fn structured(answer: Value) -> Step {
     const TOOL: &str = "StructuredOutput";
+    let answer = json!({ "ok": ok, "reason": reason, "impossible": false });
     compute(move |request| if request.offers(TOOL) { tool(TOOL, answer) } else { say(answer.to_string()) })
 }
 
