@@ -77,7 +77,7 @@ impl Error {
                 format!("nothing was changed; shorten it, or if it is a goal file set it aside with {}", say("clear"))
             }
             Self::Store(StoreError::File(_)) => {
-                "nothing was changed; check the path, its permissions and the free space, then try again".into()
+                "check the path, its permissions and the free space, then try again".into()
             }
             Self::Git(GitError::Owner(root)) => format!(
                 "if you trust it, run `git config --global --add safe.directory {}`",

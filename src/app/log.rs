@@ -13,7 +13,10 @@ use crate::view::log::Log;
 /// Also says whether earlier goals were left out.
 pub fn logs(place: &Place, all: bool) -> Result<(Vec<Log>, bool), Error> {
     let thread = place.thread();
-    let current = thread.load()?;
+    let current = match thread.load()? {
+        Some(stored) if !all => return Ok((vec![log(&thread, stored, false)], thread.has_earlier())),
+        current => current,
+    };
     let mut earlier = Vec::new();
     let mut threads = place.past_threads();
     threads.extend(Some(thread.clone()).filter(|followed| !threads.contains(followed)));

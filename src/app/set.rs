@@ -94,7 +94,6 @@ pub(super) fn save_and_advance(
     let thread = locked.thread;
     if !stored.goal.is_finished() || stored.goal.queue.is_empty() {
         locked.save(stored)?;
-        stored.goal.verification.iter_mut().for_each(|receipt| receipt.unrecorded = stored.foreign);
         return Ok(None);
     }
     let mut finished = stored.goal.clone();

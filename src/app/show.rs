@@ -57,12 +57,18 @@ pub fn status(
 }
 
 pub fn card(thread: &Thread, stored: Stored) -> Card {
+    card_with(thread, stored, false)
+}
+
+/// `is_driving` is for the driver of the turn under way, which needs no proof that it is running.
+pub(super) fn card_with(thread: &Thread, stored: Stored, is_driving: bool) -> Card {
     let now = clock::now();
     let host = stored.goal.owner.as_ref().and_then(|owner| host::named(owner.host.as_deref()?));
     let state = match stored.goal.status {
         Status::Complete => State::Complete,
         Status::Paused => State::Paused,
         Status::Active if !stored.goal.blockers.is_empty() => State::Blocked,
+        Status::Active if is_driving => State::Running,
         Status::Active => activity(thread, &stored, host, now),
     };
     let unsaved = if state == State::Running { stored.note.spent_by_now() } else { stored.note.turn.spent };

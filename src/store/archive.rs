@@ -86,8 +86,8 @@ impl Thread {
         folders.flat_map(in_folder).collect()
     }
 
-    pub fn earlier_count(&self) -> usize {
-        self.archived().into_iter().map(|kept| kept.key).collect::<HashSet<_>>().len()
+    pub fn has_earlier(&self) -> bool {
+        !self.archived().is_empty()
     }
 
     fn open(&self, kept: &Kept) -> Option<Earlier> {

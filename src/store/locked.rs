@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use super::ledger::Entry;
 use super::note::Note;
 use super::{StoreError, Stored, Thread, folder};
-use crate::goal::verification::Verification;
 use crate::goal::{Goal, format};
 use crate::sys::clock;
 use crate::sys::files::{self, At, FileError};
@@ -148,10 +147,7 @@ impl<'a> Locked<'a> {
         if !self.thread.appraise(bytes, self.driving)?.unapproved.is_empty() {
             return Err(no_ledger(error));
         }
-        if stored.goal.is_verified() {
-            let audit = stored.goal.verification.take().unwrap_or_default().audit;
-            stored.goal.verification = Some(Verification { passed: true, audit, ..Verification::default() });
-        }
+        stored.goal.verification.iter_mut().for_each(|receipt| receipt.unrecorded = true);
         Ok(None)
     }
 

@@ -1,5 +1,7 @@
 //! Other processes: whether they live, and which of them we descend from. Linux tells the most.
 
+use std::io::Read;
+
 use serde::{Deserialize, Serialize};
 
 use super::{files, platform};
@@ -21,7 +23,10 @@ struct Stat {
 }
 
 fn stat(pid: u32) -> Option<Stat> {
-    let line = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    // One read: the file claims to be empty, so reading it whole would take six.
+    let mut buffer = [0; 1024];
+    let length = std::fs::File::open(format!("/proc/{pid}/stat")).and_then(|mut file| file.read(&mut buffer)).ok()?;
+    let line = String::from_utf8_lossy(&buffer[..length]);
     let (name, fields) = line.split_once('(')?.1.rsplit_once(") ")?;
     let fields: Vec<_> = fields.split(' ').collect();
     Some(Stat {
@@ -60,6 +65,17 @@ impl Process {
             Some(started) => stat(self.pid).is_some_and(|stat| !stat.dead && stat.started == started),
             None => platform::exists(self.pid),
         }
+    }
+
+    /// Empty where the system doesn't tell.
+    pub fn arguments(self) -> Vec<String> {
+        let line = std::fs::read(format!("/proc/{}/cmdline", self.pid)).unwrap_or_default();
+        String::from_utf8_lossy(&line).split_terminator('\0').map(String::from).collect()
+    }
+
+    /// As Ctrl-C would. Returns whether it could.
+    pub fn interrupt(self) -> bool {
+        platform::interrupt(self.pid)
     }
 
     pub fn is_our_ancestor(self) -> bool {

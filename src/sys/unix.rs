@@ -111,6 +111,10 @@ pub fn kill(id: u32) {
     let _ = pid(id).map(|id| rustix::process::kill_process(id, Signal::KILL));
 }
 
+pub fn interrupt(id: u32) -> bool {
+    pid(id).is_some_and(|id| rustix::process::kill_process(id, Signal::INT).is_ok())
+}
+
 pub fn exists(id: u32) -> bool {
     pid(id).is_some_and(|id| rustix::process::test_kill_process(id) != Err(Errno::SRCH))
 }

@@ -75,6 +75,10 @@ pub fn kill(id: u32) {
     end_group(id, true);
 }
 
+pub fn interrupt(_: u32) -> bool {
+    false
+}
+
 /// Not known here, so an owner counts as live until its session ends or the user takes over.
 pub fn exists(_: u32) -> bool {
     true

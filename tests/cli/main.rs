@@ -13,6 +13,7 @@ mod free_text;
 mod gate;
 mod goal_file;
 mod hook;
+mod layers;
 mod list;
 mod log;
 mod manual;

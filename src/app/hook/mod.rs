@@ -119,7 +119,7 @@ impl Hook<'_> {
     }
 
     fn news(&self, thread: &Thread, stored: &Stored) -> String {
-        line::news(&show::card(thread, stored.clone()), self.dialect)
+        line::news(&show::card_with(thread, stored.clone(), stored.note.is_running()), self.dialect)
     }
 
     /// Loads the goal that this conversation owns, adopting one that its agent's shell has set.

@@ -14,7 +14,7 @@ use crate::host::transcript;
 
 const POLL: Duration = Duration::from_millis(5);
 const POLLS: u32 = 200;
-const RECENT_BYTES: u64 = 128 << 10;
+const RECENT_BYTES: u64 = 32 << 10;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

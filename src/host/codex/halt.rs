@@ -7,6 +7,7 @@ use super::rollout;
 use crate::goal::message::MARK;
 use crate::host::signal::Signal;
 use crate::host::transcript;
+use crate::sys::procs::Process;
 
 /// Enough for a worker that listens to sum up, and for the user to have been told what to press.
 const REFUSALS: usize = 3;
@@ -37,21 +38,7 @@ fn refusals_in_a_row(rollout: &Path) -> usize {
 }
 
 /// `codex exec` has nobody to press Esc, holds this one conversation, and takes SIGINT for that key.
-#[cfg(target_os = "linux")]
 fn interrupt_exec() -> bool {
-    use rustix::process::{Pid, Signal, kill_process};
-
-    let interrupt = || {
-        let host = crate::sys::procs::Process::caller()?.pid;
-        let line = std::fs::read(format!("/proc/{host}/cmdline")).ok()?;
-        let mut words = line.split(|byte| *byte == 0);
-        (words.next()?.ends_with(b"codex") && matches!(words.next()?, b"exec" | b"e")).then_some(())?;
-        kill_process(Pid::from_raw(host.try_into().ok()?)?, Signal::INT).ok()
-    };
-    interrupt().is_some()
-}
-
-#[cfg(not(target_os = "linux"))]
-fn interrupt_exec() -> bool {
-    false
+    let is_exec = |host: &Process| matches!(&host.arguments()[..], [program, mode, ..] if program.ends_with("codex") && matches!(&**mode, "exec" | "e"));
+    Process::caller().filter(is_exec).is_some_and(Process::interrupt)
 }
