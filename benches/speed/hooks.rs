@@ -80,6 +80,7 @@ impl<'a> Conversation<'a> {
             "codebuddy" => vec![
                 json!({ "type": "function_call", "callId": id, "name": "Bash", "arguments": input.to_string(), "message": { "usage": usage } }),
                 json!({ "type": "function_call_result", "output": { "text": output } }),
+                json!({ "type": "message", "role": "assistant", "content": [{ "text": "GOAL working" }] }),
             ],
             _ => vec![
                 json!({ "id": id, "type": "gemini", "tokens": { "input": 100, "output": 10 }, "toolCalls": [{ "id": format!("call-{id}"), "name": "run_shell_command", "args": input, "resultDisplay": output }] }),
