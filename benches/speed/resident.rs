@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::fixtures;
-use crate::measure::{figure, median, millis};
+use crate::measure::{figure, median, millis, row};
 use crate::support::Sandbox;
 
 const IDLE: Duration = Duration::from_secs(20);
@@ -38,17 +38,24 @@ fn get_goal(turns: usize) {
     let client = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "benchmark", "version": "1" } });
     send(json!({ "id": 0, "method": "initialize", "params": client }));
     send(json!({ "method": "notifications/initialized" }));
-    let ask = |id: usize| {
+    let mut ask = |id: usize| {
         let (took, reply) =
             send(json!({ "id": id, "method": "tools/call", "params": { "name": "get_goal", "arguments": {} } }));
         assert!(reply.contains("api_v2"), "{reply}");
         took
     };
-    figure(
-        &format!("MCP `get_goal` round trip, {turns} turns"),
-        millis(median((1..=1001).map(ask).collect())),
+    figure(&format!("MCP `get_goal`, {turns} turns"), millis(median((1..=1001).map(&mut ask).collect())), " ms", 0.5);
+    let after_a_save = |id: usize| {
+        project.run(&["resume"]).succeeds();
+        ask(id)
+    };
+    let took = millis(median((2000..2101).map(after_a_save).collect()));
+    row(
+        &format!("MCP `get_goal`, first after a save, {turns} turns"),
+        " | ",
+        took,
         " ms",
-        0.5,
+        (turns <= 100).then_some(0.5),
     );
     drop(requests);
     server.wait().unwrap();

@@ -17,7 +17,7 @@ use crate::view::card::{Card, State};
 
 /// A driver that gives no sign of life for this long has stalled.
 pub(super) const QUIET_SECONDS: u64 = 30 * 60;
-/// How late a wake-up may be.
+/// How late a wake-up, or an answer to a permission prompt, may be.
 const LATE_SECONDS: u64 = 3 * 60;
 
 /// The goal here, and whether the tree has changed since its receipt.
@@ -103,6 +103,9 @@ fn activity(thread: &Thread, Stored { goal, note, .. }: &Stored, host: Option<&d
         let quiet = note.quiet_for().as_secs();
         return match host.filter(|_| hooked).and_then(|host| meter::cut_off(host, &note.driver.meter)) {
             Some(why) => State::Stalled(why),
+            None if note.turn.at_prompt && quiet > LATE_SECONDS => {
+                State::Stalled(format!("the host asked for your permission {} ago", amount::rough_duration(quiet)))
+            }
             None if quiet > QUIET_SECONDS && !in_gate => {
                 State::Stalled(format!("no sign of life for {}", amount::rough_duration(quiet)))
             }

@@ -33,6 +33,8 @@ pub enum Kind {
         message: String,
         background: Vec<Task>,
     },
+    /// The host has stopped to ask the user about a tool call.
+    Asking,
     /// The turn ended on an API error.
     Failed(Fault),
     Interrupted,

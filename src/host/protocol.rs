@@ -22,6 +22,7 @@ pub struct HookInput<'a> {
     #[serde(borrow)]
     model: Option<&'a RawValue>,
     source: Option<String>,
+    notification_type: Option<String>,
     prompt: Option<Text>,
     tool_name: Option<String>,
     tool_input: Option<&'a RawValue>,
@@ -45,6 +46,12 @@ impl HookInput<'_> {
             "UserPromptSubmit" => Kind::Prompt(self.prompt.as_deref()?.to_owned()),
             "PreToolUse" => Kind::Tool(tool(self.tool_name.as_deref()?, self.tool_input)),
             "Stop" => Kind::Stop { message: self.message().into(), background: self.running_tasks() },
+            "PermissionRequest" => Kind::Asking,
+            "Notification"
+                if matches!(self.notification_type.as_deref(), Some("permission_prompt" | "ToolPermission")) =>
+            {
+                Kind::Asking
+            }
             "SessionEnd" => Kind::Closed,
             _ => return None,
         })

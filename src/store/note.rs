@@ -33,6 +33,8 @@ pub struct TurnNote {
     pub began_ns: Option<i64>,
     /// The awake clock at the last sign of life, while the worker works.
     pub running_since: Option<Duration>,
+    /// The last sign of life was a permission prompt. No event says when the user answers it.
+    pub at_prompt: bool,
     pub spent: Spent,
     pub calls: Calls,
     /// This turn's brief is the whole one.
@@ -172,7 +174,7 @@ impl Note {
 
     /// Counts working time from now. Time since an earlier sign of life is not known to be work.
     pub fn start_clock(&mut self) {
-        self.turn.running_since = Some(clock::awake());
+        (self.turn.running_since, self.turn.at_prompt) = (Some(clock::awake()), false);
         self.driver.seen = Some(clock::now());
     }
 
@@ -187,7 +189,8 @@ impl Note {
     }
 
     pub fn spent_by_now(&self) -> Spent {
-        Spent { time: self.turn.spent.time.saturating_add(self.quiet_for()), ..self.turn.spent }
+        let worked = if self.turn.at_prompt { Duration::ZERO } else { self.quiet_for() };
+        Spent { time: self.turn.spent.time.saturating_add(worked), ..self.turn.spent }
     }
 
     /// How long the running turn has given no sign of life.

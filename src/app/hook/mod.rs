@@ -70,6 +70,7 @@ pub fn handle(host: &'static dyn Host, payload: &str, waker: bool) -> Output {
         Kind::Woken => hook.woken(),
         // Said at every tool call, a fault would drown the conversation. The stop says it once.
         Kind::Tool(tool) => Ok(hook.tool(tool).unwrap_or_default()),
+        Kind::Asking => Ok(hook.asking().unwrap_or_default()),
         Kind::Stop { message, background } => hook.stop(payload, message, background),
         Kind::Failed(fault) => hook.failed(payload, fault),
         Kind::Interrupted => hook.interrupted(),

@@ -54,6 +54,17 @@ impl Hook<'_> {
         Ok(reply)
     }
 
+    /// A prompt can stand all night, and that is no work.
+    pub(super) fn asking(&self) -> Result<Reply, Error> {
+        self.with_goal(|_, stored| {
+            if stored.note.is_running() {
+                stored.note.beat();
+                stored.note.turn.at_prompt = true;
+            }
+            Ok(Reply::default())
+        })
+    }
+
     fn enforce(&self, locked: &mut Locked, stored: &mut Stored) -> Result<Reply, Error> {
         let is_due = stored.goal.is_active() && stored.goal.blockers.is_empty();
         if !(is_due || stored.note.is_running()) || self.event.plan_mode {

@@ -57,6 +57,7 @@ impl Setup for Claude {
             brief("SessionStart"),
             brief("UserPromptSubmit"),
             brief("PreToolUse"),
+            brief("PermissionRequest"),
             Hook::new("Stop", command, STOP_SECONDS).with("statusMessage", "Checking the goal"),
             waker("Stop"),
             brief("StopFailure"),

@@ -26,7 +26,14 @@ impl Setup for CodeBuddy {
     fn hooks(&self, _: &str, command: &str) -> Vec<Hook> {
         let brief = |event| Hook::new(event, command, BRIEF_SECONDS);
         let stop = Hook::new("Stop", command, STOP_SECONDS);
-        vec![brief("SessionStart"), brief("UserPromptSubmit"), brief("PreToolUse"), stop, brief("SessionEnd")]
+        vec![
+            brief("SessionStart"),
+            brief("UserPromptSubmit"),
+            brief("PreToolUse"),
+            brief("Notification"),
+            stop,
+            brief("SessionEnd"),
+        ]
     }
 
     /// The built-in `/goal` beats a skill of that name, but not a command file.

@@ -47,6 +47,7 @@ impl Setup for Codex {
             ("UserPromptSubmit", BRIEF_SECONDS),
             // Codex has no reply that ends a turn, so this hook may have to hold a call.
             ("PreToolUse", STOP_SECONDS),
+            ("PermissionRequest", BRIEF_SECONDS),
             ("Stop", STOP_SECONDS),
             ("Interrupt", PARTING_SECONDS),
             ("SessionEnd", PARTING_SECONDS),

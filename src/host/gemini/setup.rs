@@ -36,7 +36,14 @@ impl Setup for Gemini {
         let hook = |event, seconds: u64| Hook::new(event, &command, seconds * 1000).with("name", NAME);
         let brief = |event| hook(event, BRIEF_SECONDS);
         let stop = hook("AfterAgent", STOP_SECONDS);
-        vec![brief("SessionStart"), brief("BeforeAgent"), brief("BeforeTool"), stop, brief("SessionEnd")]
+        vec![
+            brief("SessionStart"),
+            brief("BeforeAgent"),
+            brief("BeforeTool"),
+            brief("Notification"),
+            stop,
+            brief("SessionEnd"),
+        ]
     }
 
     fn policy_files(&self) -> Vec<PathBuf> {

@@ -167,3 +167,16 @@ fn a_turn_that_was_ended_for_a_pause_leaves_later_tool_calls_alone() {
 
     chat.works("Here they are.").is_silent();
 }
+
+#[test]
+fn a_night_at_a_permission_prompt_is_shown_and_uses_no_time() {
+    let chat = Conversation::with_goal("--max-time 1h tidy up");
+    let asks = chat.event("pre-tool-use-bash", json!({ "hook_event_name": "PermissionRequest" }));
+    chat.after(60).sends(&asks).is_silent();
+
+    let morning = chat.after(9 * 3600);
+    assert_eq!(morning.is("stalled").goal()["why"], "the host asked for your permission 8h 59m ago");
+
+    morning.runs("ls").is_silent();
+    assert!((60..120).contains(&morning.is("running").goal()["usage"]["seconds"].as_u64().unwrap()));
+}

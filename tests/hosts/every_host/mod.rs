@@ -2,5 +2,6 @@
 
 mod drivers;
 mod particulars;
+mod prompts;
 mod terminal;
 pub mod trial;
