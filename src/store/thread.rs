@@ -142,6 +142,8 @@ impl Thread {
     }
 
     pub(super) fn create_folders(root: &Path) -> Result<(), StoreError> {
+        // A worktree that has been removed must stay so.
+        root.metadata().at("enter", root)?;
         files::create_ignored_folder(&root.join(GOAL_FOLDER))?;
         plain_folder(&Self::hidden_folder(root))
     }

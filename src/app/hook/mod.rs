@@ -1,8 +1,10 @@
 //! The hooks driver: the host calls us at each event, and its agent cannot stop until `decide` lets it.
 
 mod command;
+mod failure;
 mod prompt;
 mod session;
+mod shell_line;
 mod stop;
 mod tool;
 mod wake;
@@ -39,8 +41,9 @@ struct Hook<'a> {
 }
 
 /// What a conversation finds when it looks for the goal that it owned.
-enum Held {
-    Own(Box<Stored>),
+#[expect(clippy::large_enum_variant, reason = "one is made for each event")]
+enum Held<'a> {
+    Own(Locked<'a>, Stored),
     /// What became of the goal, to follow "The goal".
     Lost(String),
 }
@@ -124,18 +127,22 @@ impl Hook<'_> {
     }
 
     /// Loads the goal that this conversation owns, adopting one that its agent's shell has set.
-    fn hold(&self, locked: &mut Locked) -> Result<Held, Error> {
-        let Some(mut stored) = locked.load(true)? else {
-            return Ok(Held::Lost(format!(
-                "was cleared or its file removed; {} brings it back",
-                self.dialect.say("restore")
-            )));
-        };
+    fn hold<'t>(&self, thread: &'t Thread) -> Result<Held<'t>, Error> {
+        let gone =
+            || Held::Lost(format!("was cleared or its file removed; {} brings it back", self.dialect.say("restore")));
+        // Taking the lock would make its folders again.
+        if !thread.exists() {
+            return Ok(gone());
+        }
+        let mut locked = thread.lock(PATIENCE)?;
+        let Some(mut stored) = locked.load(true)? else { return Ok(gone()) };
         let own = self.owner();
         match stored.owner() {
             _ if stored.goal.is_complete() => return Ok(Held::Lost("is complete".into())),
             Some(owner) if *owner == own => {}
-            Some(owner) if *owner == (Owner { driver: Driver::Ticks, ..own }) => self.take_over(locked, &mut stored)?,
+            Some(owner) if *owner == (Owner { driver: Driver::Ticks, ..own }) => {
+                self.take_over(&mut locked, &mut stored)?
+            }
             Some(owner) if owner.ends_turns() => {
                 return Ok(Held::Lost(format!("was taken over by {}", super::caller::describe(owner))));
             }
@@ -148,7 +155,7 @@ impl Hook<'_> {
         }
         // The note may have been lost.
         stored.note.driver.process = stored.note.driver.process.or_else(|| self.process());
-        Ok(Held::Own(Box::new(stored)))
+        Ok(Held::Own(locked, stored))
     }
 
     /// Ends the tie to a lost goal, and says what became of it unless the conversation had turned to other work.
@@ -160,9 +167,8 @@ impl Hook<'_> {
 
     /// Runs `act` on the goal that this conversation owns, and keeps its note. With no goal, nothing is read.
     fn with_goal(&self, act: impl FnOnce(&mut Locked, &mut Stored) -> Result<Reply, Error>) -> Result<Reply, Error> {
-        let Some(thread) = self.thread().filter(Thread::exists) else { return Ok(Reply::default()) };
-        let mut locked = thread.lock(PATIENCE)?;
-        let Held::Own(mut stored) = self.hold(&mut locked)? else { return Ok(Reply::default()) };
+        let Some(thread) = self.thread() else { return Ok(Reply::default()) };
+        let Held::Own(mut locked, mut stored) = self.hold(&thread)? else { return Ok(Reply::default()) };
         let reply = act(&mut locked, &mut stored)?;
         locked.save_note(&stored.note);
         Ok(reply)

@@ -1,6 +1,6 @@
 //! A prompt reaches the conversation: from the user, from the host, or back from us.
 
-use super::{Error, Held, Hook, PATIENCE, turn};
+use super::{Error, Held, Hook, turn};
 use crate::goal::pause::Reason;
 use crate::goal::{command, message};
 use crate::host::event::{Action, Reply};
@@ -24,12 +24,7 @@ impl Hook<'_> {
         let Some(thread) = self.thread().filter(|_| !is_ours) else {
             return Ok(Reply::default());
         };
-        if !thread.exists() {
-            self.key.release(&thread);
-            return Ok(Reply::default());
-        }
-        let mut locked = thread.lock(PATIENCE)?;
-        let Held::Own(mut stored) = self.hold(&mut locked)? else {
+        let Held::Own(mut locked, mut stored) = self.hold(&thread)? else {
             self.key.release(&thread);
             return Ok(Reply::default());
         };

@@ -1,19 +1,17 @@
-//! The agent wants to stop, or its turn has failed.
+//! The agent wants to stop.
 
 use std::time::Duration;
 
-use super::{Error, Held, Hook, PATIENCE, meter, tool, turn};
+use super::{Error, Held, Hook, meter, tool, turn};
 use crate::app::turn::{Ended, Ending};
 use crate::app::workspace::Workspace;
-use crate::goal::fault::{Fault, Remedy, RetryPolicy};
 use crate::goal::message::MARK;
 use crate::goal::pause::{Halt, Reason};
 use crate::goal::report::{Claim, Report};
+use crate::goal::text;
 use crate::goal::turn::{Admission, Stale, Turn};
-use crate::goal::{amount, text};
 use crate::host::event::{Action, Reply, Task};
 use crate::prompt::brief::{self, Heard};
-use crate::store::config::Config;
 use crate::store::note::{Alarm, LastStop, Note};
 use crate::store::{Locked, Stored};
 use crate::sys::clock;
@@ -30,9 +28,8 @@ const YIELD_SECONDS: u64 = 3;
 impl Hook<'_> {
     pub(super) fn stop(&self, payload: &str, message: &str, background: &[Task]) -> Result<Reply, Error> {
         let Some(thread) = self.thread().filter(|_| !self.event.in_subagent) else { return Ok(Reply::default()) };
-        let mut locked = thread.lock(PATIENCE)?;
-        let mut stored = match self.hold(&mut locked)? {
-            Held::Own(stored) => *stored,
+        let (mut locked, mut stored) = match self.hold(&thread)? {
+            Held::Own(locked, stored) => (locked, stored),
             Held::Lost(what) => return Ok(self.let_go(&thread, &what)),
         };
         if let Some(reply) = self.repeat(payload, &mut stored.note) {
@@ -73,7 +70,7 @@ impl Hook<'_> {
     }
 
     /// Notes this stop. If it is the last one again, from a second copy of the hook, answers as that did.
-    fn repeat(&self, payload: &str, note: &mut Note) -> Option<Reply> {
+    pub(super) fn repeat(&self, payload: &str, note: &mut Note) -> Option<Reply> {
         let (payload, transcript_size, at) =
             (text::digest(payload), self.transcript().map_or(0, meter::size), clock::awake());
         let last = &mut note.driver.last_stop;
@@ -222,43 +219,6 @@ impl Hook<'_> {
         let due = turn::begin(locked, stored, &[])? == Admission::Due;
         news += &self.news(thread, stored);
         Ok(if due { Action::Continue(self.brief(stored, Heard::Nothing)) } else { Action::Pass }.telling(news))
-    }
-
-    pub(super) fn failed(&self, payload: &str, fault: &Fault) -> Result<Reply, Error> {
-        self.with_goal(|locked, stored| {
-            if self.repeat(payload, &mut stored.note).is_some() || self.event.in_subagent {
-                return Ok(Reply::default());
-            }
-            let note = &mut stored.note;
-            let was_working = note.is_running() && stored.goal.is_active();
-            note.driver.last_stop.deciding = None;
-            if was_working {
-                note.beat();
-                self.catch_up(stored);
-            }
-            stored.note.stop_clock();
-            if !was_working {
-                return Ok(Reply::default());
-            }
-            let policy =
-                RetryPolicy { first_delay: Config::load().unwrap_or_default().retry_delay, wait_for_quota: false };
-            let driver = &mut stored.note.driver;
-            // The other hosts have done their own retries by now, and nothing could start another.
-            let can_retry = self.host.traits().can_wake && !self.event.headless;
-            match fault.remedy(driver.faults, policy, clock::now().unix()) {
-                Remedy::Retry { seconds } if can_retry => {
-                    driver.faults += 1;
-                    driver.alarm =
-                        Some(Alarm { at: clock::now().plus(seconds), why: format!("a retry after {}", fault.message) });
-                    return Ok(Reply::notice(format!("Goal: trying again in {}.", amount::duration(seconds))));
-                }
-                _ => {
-                    let halt = fault.halt(driver.faults);
-                    turn::halt(locked, stored, halt)?;
-                }
-            }
-            Ok(Reply::notice(self.news(locked.thread, stored)))
-        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! A tool call is about to run. One turn can last hours, so limits and pauses take hold here.
 
+use super::shell_line::subcommands;
 use super::{Error, Held, Hook, PATIENCE, turn};
 use crate::app::place::Place;
 use crate::goal::command::{self, Command};
@@ -15,9 +16,6 @@ use crate::store::{Locked, Stored, Thread};
 const REFUSALS: u32 = 2;
 /// What a driven worker's shell may not ask of us. The commands refuse for themselves too.
 const USERS_COMMANDS: [&str; 8] = ["resume", "edit", "clear", "accept", "restore", "hook", "uninstall", "run"];
-/// Words that may stand before the program in a shell command.
-const PREFIXES: [&str; 12] =
-    ["env", "command", "exec", "nohup", "time", "timeout", "if", "then", "else", "do", "!", "{"];
 
 impl Hook<'_> {
     pub(super) fn tool(&self, tool: &Tool) -> Result<Reply, Error> {
@@ -31,9 +29,8 @@ impl Hook<'_> {
             return Ok(deny("A scheduled prompt would pass for the user's own, so it may only be `/goal continue`."));
         }
         let Some(thread) = self.thread().or_else(|| self.adopt_unnamed(tool)) else { return Ok(Reply::default()) };
-        let mut locked = thread.lock(PATIENCE)?;
-        let mut stored = match self.hold(&mut locked)? {
-            Held::Own(stored) => stored,
+        let (mut locked, mut stored) = match self.hold(&thread)? {
+            Held::Own(locked, stored) => (locked, stored),
             Held::Lost(what) if self.key.is_aside() => return Ok(self.let_go(&thread, &what)),
             Held::Lost(what) => return Ok(Action::Halt(brief::sum_up(&what)).telling(format!("The goal {what}."))),
         };
@@ -129,28 +126,4 @@ fn deny(why: &str) -> Reply {
 
 fn users_command(line: &str) -> Option<&'static str> {
     subcommands(line).find_map(|verb| USERS_COMMANDS.into_iter().find(|refused| *refused == verb))
-}
-
-/// The subcommand of each call of our binary that a shell line plainly makes.
-fn subcommands(line: &str) -> impl Iterator<Item = String> {
-    let script = line.split("<<").next().filter(|script| script.contains("goal-state")).unwrap_or_default();
-    // Inside quotes this changes only text that is no call anyway.
-    let script = script.replace("\\\n", " ").replace([';', '&', '|', '(', ')', '\n'], "\n;\n");
-    let words: Vec<_> = shlex::Shlex::new(&script).collect();
-    words.split(|word| word == ";").filter_map(subcommand).collect::<Vec<_>>().into_iter()
-}
-
-fn subcommand(call: &[String]) -> Option<String> {
-    let is_prefix = |word: &&String| {
-        PREFIXES.contains(&word.as_str()) || word.contains('=') || word.starts_with(|c: char| c.is_ascii_digit())
-    };
-    let mut words = call.iter().skip_while(is_prefix);
-    words.next().filter(|program| program.rsplit('/').next() == Some("goal-state"))?;
-    loop {
-        match words.next()?.as_str() {
-            "-C" | "--thread" => drop(words.next()),
-            flag if flag.starts_with('-') => {}
-            verb => return Some(verb.to_owned()),
-        }
-    }
 }

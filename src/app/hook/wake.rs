@@ -4,7 +4,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use super::stop::SAME_EVENT;
-use super::{Error, Held, Hook, PATIENCE, meter, tool};
+use super::{Error, Held, Hook, meter, tool};
 use crate::goal::text;
 use crate::host::event::{Action, Reply};
 use crate::prompt::brief::Heard;
@@ -62,9 +62,8 @@ impl Hook<'_> {
     pub(super) fn woken(&self) -> Result<Reply, Error> {
         let call_off = |why: String| Ok(Action::Answer(why).into());
         let Some(thread) = self.thread() else { return call_off("The goal has ended.".into()) };
-        let mut locked = thread.lock(PATIENCE)?;
-        let mut stored = match self.hold(&mut locked)? {
-            Held::Own(stored) => stored,
+        let (locked, mut stored) = match self.hold(&thread)? {
+            Held::Own(locked, stored) => (locked, stored),
             Held::Lost(what) => return call_off(format!("The goal {what}.")),
         };
         if stored.goal.is_active() && stored.goal.blockers.is_empty() && !self.event.plan_mode {

@@ -94,3 +94,17 @@ fn hooks_need_no_other_program() {
     chat.works(WORKING).continues("Turn 2").tells("Goal turn 1");
     chat.works(DONE).tells("it rests on the worker's own audit");
 }
+
+#[test]
+fn a_removed_worktree_is_not_made_again() {
+    let project = crate::support::Sandbox::new();
+    project.sh("git worktree add -q ../side").succeeds();
+    let chat = Conversation::in_project(project.in_dir("../side"));
+    chat.starts("tidy up");
+    project.sh("git worktree remove --force ../side").succeeds();
+
+    let stop = chat.ending("stop", "GOAL working: on it").to_string();
+    project.run_with(&["hook", "claude"], stop).succeeds().prints("was cleared or its file removed");
+
+    assert!(!project.has("../side"));
+}
