@@ -5,7 +5,7 @@ use crate::support::{DONE, Sandbox};
 const WORKING: &str = "I moved three more call sites.\n\nGOAL working: 2 tests still fail\n";
 
 pub fn usual() {
-    let project = Sandbox::new();
+    let project = fixtures::project();
     fixtures::add_files(&project, 100);
     everyday(&project, "10 turns, 100 files", 10, true);
     set_goal(&project, 10);
@@ -39,7 +39,7 @@ pub fn usual() {
 }
 
 pub fn large() {
-    everyday(&Sandbox::new(), "10,000 turns", 10_000, false);
+    everyday(&fixtures::project(), "10,000 turns", 10_000, false);
     fixtures::crowded().for_each(|(size, project)| everyday(&project, size, 10, true));
 }
 
@@ -60,7 +60,7 @@ fn everyday(project: &Sandbox, size: &str, turns: usize, has_target: bool) {
 }
 
 pub fn listing() {
-    let project = Sandbox::new();
+    let project = fixtures::project();
     fixtures::add_threads(&project, 1000, 100);
     let files: Vec<_> = (0..1000).map(|index| format!(".claude/goal/thread-{index}.json")).collect();
     let jq = ["jq", "-r", "[.status, .thread_id, (.history | length), .objective] | @tsv"];

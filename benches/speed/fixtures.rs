@@ -1,5 +1,7 @@
 //! Repositories and goals of a given size.
 
+use std::sync::Mutex;
+
 use serde_json::json;
 
 use crate::measure::{Call, call};
@@ -7,6 +9,19 @@ use crate::support::Sandbox;
 
 pub const OBJECTIVE: &str = "Move every call site of api_v1 to api_v2, keep p95 < 50 ms & leave all tests passing";
 pub const UNLIMITED: [&str; 4] = ["--max-turns", "none", "--max-time", "none"];
+
+static MADE: Mutex<Vec<Sandbox>> = Mutex::new(Vec::new());
+
+/// Kept to the end, since ext4 is slow to create files for minutes after many have been deleted.
+pub fn project() -> Sandbox {
+    let project = Sandbox::new();
+    MADE.lock().unwrap().push(project.clone());
+    project
+}
+
+pub fn remove_all() {
+    MADE.lock().unwrap().clear();
+}
 
 /// Gives the thread's goal this many turns, and has goal-state save it so that the ledger knows the file.
 pub fn age(project: &Sandbox, thread: &str, turns: usize) {
@@ -73,7 +88,7 @@ pub fn crowded() -> impl Iterator<Item = (&'static str, Sandbox)> {
         ("100,000 files", |project| add_files(project, 100_000)),
     ];
     sizes.into_iter().map(|(name, fill)| {
-        let project = Sandbox::new();
+        let project = self::project();
         fill(&project);
         project.sh("sync").succeeds();
         (name, project)

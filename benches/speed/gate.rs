@@ -1,11 +1,11 @@
 use crate::fixtures::{self, OBJECTIVE, record};
 use crate::measure::{against_git, call, pair, ratio};
-use crate::support::{DONE, Sandbox};
+use crate::support::DONE;
 
 const GIT_STATUS: [&str; 2] = ["git", "status"];
 
 pub fn large_repository() {
-    let project = Sandbox::new();
+    let project = fixtures::project();
     fixtures::add_files(&project, 50_000);
     let set = [OBJECTIVE, "--replace", "--protect", "tests/**", "--max-turns", "none"];
     let times = pair(&project, 11, &GIT_STATUS, |_| call(&[&["set"], &set[..]].concat()));

@@ -138,7 +138,7 @@ impl<'a> Conversation<'a> {
 
 pub fn every_host() {
     for host in HOSTS {
-        let project = Sandbox::new();
+        let project = fixtures::project();
         let mut conversation = Conversation::new(&project, host);
         conversation.time_without_a_goal("");
         conversation.set_goal();
@@ -152,7 +152,7 @@ pub fn every_host() {
 }
 
 pub fn large() {
-    let project = Sandbox::new();
+    let project = fixtures::project();
     let mut conversation = Conversation::new(&project, "claude");
     conversation.set_goal();
     conversation.work(500 << 20);

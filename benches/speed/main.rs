@@ -12,6 +12,9 @@ mod measure;
 mod resident;
 mod runner;
 
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
 fn main() {
     let groups: [(&str, fn()); 8] = [
         ("commands", commands::usual),
@@ -27,9 +30,20 @@ fn main() {
     if !std::env::args().any(|argument| argument == "--bench") {
         return;
     }
+    support::sandbox::BINARY.get_or_init(install);
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     println!("| case | median | beside | figure | target |\n|---|---|---|---|---|");
     for (_, group) in groups.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
         group();
     }
+    fixtures::remove_all();
+}
+
+/// The binary as users get it. Cargo's own build for a benchmark has the test libraries' features in it.
+fn install() -> PathBuf {
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("installed");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["install", "--quiet", "--locked", "--path", env!("CARGO_MANIFEST_DIR"), "--root"]).arg(&root);
+    assert!(cargo.env("CARGO_TARGET_DIR", root.join("build")).status().unwrap().success());
+    root.join("bin/goal-state")
 }

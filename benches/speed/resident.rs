@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use crate::fixtures;
 use crate::measure::{figure, median, millis, row};
-use crate::support::Sandbox;
 
 const IDLE: Duration = Duration::from_secs(20);
 
@@ -22,7 +21,7 @@ pub fn servers() {
 }
 
 fn get_goal(turns: usize) {
-    let project = Sandbox::new();
+    let project = fixtures::project();
     fixtures::set_goal(&project, turns);
     let mut server = project.goal_state(&["mcp"]).stdin(Stdio::piped()).spawn().unwrap();
     let (mut requests, mut replies) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
@@ -62,7 +61,7 @@ fn get_goal(turns: usize) {
 }
 
 fn idle_board(goals: usize) {
-    let project = Sandbox::new().with_env("TERM", "xterm-256color");
+    let project = fixtures::project().with_env("TERM", "xterm-256color");
     fixtures::add_threads(&project, goals, 100);
     let tmux = |arguments: &str| {
         project.sh(&format!("tmux -S {}/tmux {arguments}", project.top.display())).succeeds().stdout.clone()

@@ -1,6 +1,5 @@
-use crate::fixtures::OBJECTIVE;
+use crate::fixtures::{self, OBJECTIVE};
 use crate::measure::{Call, call, figure, millis, pair, row};
-use crate::support::Sandbox;
 
 /// Changes a file each turn, so that the runner has to look at the tree to see progress.
 const AGENT: &str = "cat > /dev/null; echo $$ > progress; echo 'GOAL working: on it'";
@@ -13,7 +12,7 @@ fn run(turns: usize, agent: &str) -> Call {
 }
 
 pub fn own_cost() {
-    let project = Sandbox::new();
+    let project = fixtures::project();
     for (turns, runs) in [(100, 7), (1000, 1)] {
         let bare = format!("for turn in $(seq {turns}); do /bin/sh -c \"$0\" < README.md; done");
         let (ours, theirs) = pair(&project, runs, &["sh", "-c", &bare, AGENT], |_| run(turns, AGENT));

@@ -42,22 +42,23 @@ pub fn intercept(arguments: &[OsString]) -> Option<ExitCode> {
             ),
         ),
     };
+    Some(print(&output).into())
+}
+
+fn print(output: &Output) -> u8 {
     let _ = io::stdout().write_all(output.stdout.as_bytes());
     let _ = io::stderr().write_all(output.stderr.as_bytes());
-    Some(output.code.into())
+    output.code
 }
 
 fn answer(host: &'static dyn Host, waker: bool) -> Output {
-    // Some hosts take text on stderr for an answer.
-    std::panic::set_hook(Box::new(|_| {}));
-    let handled = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        match files::read_input("-".as_ref(), Path::new(""), report::MAX_BYTES) {
-            Ok(payload) => hook::handle(host, &files::decode_lossy(&payload), waker),
-            Err(error) => hook::fault(host, &error.to_string()),
-        }
+    // Some hosts take a panic's exit code, or its text on stderr, for an answer.
+    std::panic::set_hook(Box::new(move |panic| {
+        let why = format!("it hit a bug: {}", panic.payload_as_str().unwrap_or("no message"));
+        std::process::exit(print(&hook::fault(host, &why)).into());
     }));
-    handled.unwrap_or_else(|panic| {
-        let why = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        hook::fault(host, &format!("it hit a bug: {}", why.unwrap_or("no message")))
-    })
+    match files::read_input("-".as_ref(), Path::new(""), report::MAX_BYTES) {
+        Ok(payload) => hook::handle(host, &files::decode_lossy(&payload), waker),
+        Err(error) => hook::fault(host, &error.to_string()),
+    }
 }

@@ -3,7 +3,7 @@
 #![allow(clippy::disallowed_methods, reason = "the product's doors don't bind its tests")]
 
 mod outcome;
-mod sandbox;
+pub mod sandbox;
 
 use std::time::{Duration, Instant};
 

@@ -5,12 +5,19 @@ use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use assert_fs::TempDir;
 use serde_json::Value;
 
 use super::Outcome;
+
+/// The benchmark puts an installed copy here.
+pub static BINARY: OnceLock<PathBuf> = OnceLock::new();
+
+fn binary() -> &'static Path {
+    BINARY.get_or_init(|| env!("CARGO_BIN_EXE_goal-state").into())
+}
 
 /// A scratch home and project. A clone shares them, with a folder and environment of its own.
 #[derive(Clone)]
@@ -38,7 +45,7 @@ impl Sandbox {
         let top = scratch.path().canonicalize().unwrap();
         let [home, dir, bin, tmp] = ["home", "project", "bin", "tmp"].map(|name| top.join(name));
         [&home, &dir, &bin, &tmp].iter().for_each(|folder| fs::create_dir(folder).unwrap());
-        symlink(env!("CARGO_BIN_EXE_goal-state"), bin.join("goal-state")).unwrap();
+        symlink(binary(), bin.join("goal-state")).unwrap();
         fs::write(home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n").unwrap();
         let environment = [
             ("HOME", home.clone().into()),
@@ -115,7 +122,7 @@ impl Sandbox {
     }
 
     pub fn goal_state(&self, arguments: &[&str]) -> Command {
-        let mut command = self.command(env!("CARGO_BIN_EXE_goal-state"));
+        let mut command = self.command(binary());
         command.args(arguments);
         command
     }
