@@ -13,7 +13,7 @@ export HOME="$scratch" XDG_STATE_HOME="$scratch/state" XDG_CONFIG_HOME="$scratch
 git init -q -b main project
 cd project
 echo /target > .gitignore
-git add . && git -c user.name=Profile -c user.email=profile@example.com commit -qm Start && git pack-refs --all
+git add . && git -c user.name=Profile -c user.email=profile@example.com commit -qm Start
 
 trace() {
     env -i HOME="$HOME" PATH="$PATH" valgrind -q --tool=callgrind --demangle=no --compress-strings=no \
@@ -45,14 +45,22 @@ hook '"UserPromptSubmit","prompt":"/goal continue"' e
 hook '"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls"}' f
 hook '"Stop","last_assistant_message":"GOAL working: on it"' g
 trace pause
+git pack-refs --all
 trace set "another" --replace
+"$GOAL_STATE" continue > "$scratch/output"
+id=$(sed -n '1s/Goal \([^ ]*\) .*/\1/p' "$scratch/output")
+printf 'GOAL done\n- [x] It. Evidence: seen\n' | "$GOAL_STATE" record --goal-id "$id" --turn 1 > /dev/null
+trace set "after a finish"
 
-nm --defined-only "$GOAL_STATE" | cut -d' ' -f3 > "$scratch/ours"
+nm --defined-only "$GOAL_STATE" > "$scratch/ours"
 {
     echo '/* Written by profile.sh. A stale list costs only speed. */'
     echo 'SECTIONS { .text.hot : {'
-    # The hashes in a name differ from build to build.
-    awk 'NR == FNR { ours[$0]; next } $0 in ours' "$scratch/ours" "$scratch/ran" |
+    # Valgrind hides the SHA instructions and the vDSO, and the C runtime's start has no section of its own.
+    echo '*(.text*sha2*compress* .text*rustix*vdso* .text*rustix*param*) *crt*.o(.text .text.*)'
+    # Functions with the same code share one section, under any of their names. The hashes differ from build to build.
+    awk 'NR == FNR { at[$3] = $1; names[$1] = names[$1] $3 "\n"; next } $0 in at { printf "%s", names[at[$0]] }' \
+        "$scratch/ours" "$scratch/ran" |
         sed -E 's/17h[0-9a-f]{16}E.*/17h*/; s/Cs[0-9A-Za-z]{9,11}_/C*_/g; s/\.[0-9]+$/*/' |
         awk '!seen[$0]++ { print "*(.text*." $0 ")" }'
     echo '} } INSERT BEFORE .text;'

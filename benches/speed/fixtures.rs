@@ -60,15 +60,16 @@ pub fn add_files(project: &Sandbox, count: usize) {
     project.write(".gitignore", "/target\n*.log\nnode_modules/\n");
     // Git reads a file again for as long as its time is the index's.
     project
-        .sh("git add -A && git -c gc.auto=0 commit -qm Files && git gc -q && sleep 1 && git status -s && sync")
+        .sh("git add -A && git -c gc.auto=0 commit -qm Files && git repack -aq && sleep 1 && git status -s && sync")
         .succeeds();
 }
 
+/// Packed from the start, as a clone's are.
 pub fn add_branches(project: &Sandbox, count: usize) {
-    let script = format!(
-        "seq {count} | sed 's|.*|create refs/heads/branch-& HEAD|' | git update-ref --stdin && git pack-refs --all"
-    );
-    project.sh(&script).succeeds();
+    let head = project.sh("git rev-parse HEAD").stdout;
+    let refs: String = (0..count).map(|index| format!("{} refs/heads/branch-{index:05}\n", head.trim())).collect();
+    project.write(".git/packed-refs", format!("# pack-refs with: peeled fully-peeled sorted \n{refs}"));
+    assert_eq!(project.sh("git branch").stdout.lines().count(), count + 1);
 }
 
 /// Begins a turn, and gives the call that ends it.

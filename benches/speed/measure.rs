@@ -40,7 +40,7 @@ impl Call {
         let (mut timer, report) = (sandbox.command("/usr/bin/time"), sandbox.top.join("memory"));
         timer.args(["-q", "-f", "%M", "-o"]).arg(&report).arg("goal-state");
         time(self.command(sandbox, timer), self.exit);
-        sandbox.read(report).trim().parse::<f64>().unwrap() / 1024.0
+        sandbox.read(report).trim().parse::<f64>().unwrap() * 1024.0 / 1e6
     }
 }
 
