@@ -4,10 +4,10 @@ use super::judge::Bench;
 use super::lookout::Lookout;
 use super::workspace::Workspace;
 use super::{Error, PATIENCE, check, meter, notify, set, show};
-use crate::goal::change;
 use crate::goal::decide::{Facts, Judgement, Need, decide};
 use crate::goal::owner::Owner;
 use crate::goal::pause::{Halt, Reason};
+use crate::goal::report::Claim;
 use crate::goal::text;
 use crate::goal::thread_id::DETACHED;
 use crate::goal::turn::{Admission, Stale, Turn};
@@ -211,6 +211,9 @@ impl Ending<'_> {
                 let mut tree = self.workspace.survey(goal, began_ns.unwrap_or(0));
                 tree.touched |= goal.history.is_empty()
                     && goal.baseline.as_ref().is_some_and(|baseline| baseline.commit != tree.commit);
+                if turn.report.claim == Some(Claim::Done) {
+                    tree.edited_tests = self.workspace.edited_tests(goal, &tree.changes);
+                }
                 facts.tree = Some(tree);
             }
             Need::Judgement => {
@@ -229,7 +232,7 @@ impl Ending<'_> {
     fn packet(&self, Stored { goal, note, .. }: &Stored, turn: &Turn, facts: &Facts) -> String {
         let from_transcript = || self.host.map(|host| meter::evidence(host, &note.driver.meter));
         let tools = self.tools.cloned().or_else(from_transcript).unwrap_or_default();
-        let flags = facts.tree.iter().flat_map(|tree| change::flags(&tree.changes, &goal.terms.checks));
+        let flags = facts.tree.iter().flat_map(|tree| tree.flags(&goal.terms.checks));
         let diff = |path: String| {
             Some((
                 path.clone(),

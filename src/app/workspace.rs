@@ -10,7 +10,7 @@ use crate::store::ledger::Entry;
 use crate::store::{StoreError, Thread};
 use crate::sys::git::Checkout;
 use crate::sys::protect::{Manifest, Patterns};
-use crate::sys::{clock, tree};
+use crate::sys::{clock, files, tree};
 
 pub struct Workspace {
     pub root: PathBuf,
@@ -68,6 +68,20 @@ impl Workspace {
     /// `since_ns` is when the turn began.
     pub fn survey(&self, goal: &Goal, since_ns: i64) -> Tree {
         tree::survey(&self.root, self.checkout.as_ref(), &baseline_of(goal), since_ns)
+    }
+
+    /// The changed source files that had tests of their own, and no longer have just those.
+    pub fn edited_tests(&self, goal: &Goal, changes: &[Change]) -> Vec<String> {
+        let Some((git, commit)) = self.checkout.as_ref().zip(baseline_of(goal).commit) else { return Vec::new() };
+        let tests = |source: Option<Vec<u8>>| {
+            change::inline_tests(&files::decode_lossy(&source.unwrap_or_default())).replace('\r', "")
+        };
+        let is_edited = |path: &String| {
+            let before = tests(git.file_at(&commit, path));
+            !before.is_empty() && before != tests(files::read(&self.root.join(path), 16 << 20).ok().flatten())
+        };
+        let sources = changes.iter().filter(|change| change.how != How::Added && change.path.ends_with(".rs"));
+        sources.map(|change| change.path.clone()).filter(is_edited).collect()
     }
 
     pub fn protected(&self, thread: &Thread, goal: &Goal) -> Result<Protected, Error> {

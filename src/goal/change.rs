@@ -71,12 +71,23 @@ fn is_in(list: &str, word: &str) -> bool {
 }
 
 /// The changes that deserve a second look, the gravest first.
-pub fn flags(changes: &[Change], checks: &[String]) -> Vec<Flag> {
+pub(super) fn flags(changes: &[Change], edited_tests: &[String], checks: &[String]) -> Vec<Flag> {
     let scripts: Vec<_> = checks.iter().flat_map(|check| scripts_of(check)).collect();
-    let flag = |change: &Change| Some(Flag { role: role(&change.path, &scripts)?, change: change.clone() });
+    let flag = |change: &Change| {
+        let role = role(&change.path, &scripts).or(edited_tests.contains(&change.path).then_some(Role::Test))?;
+        Some(Flag { role, change: change.clone() })
+    };
     let mut flags: Vec<_> = changes.iter().filter_map(flag).collect();
     flags.sort_by_key(|flag| (flag.role, flag.change.how == How::Added));
     flags
+}
+
+/// Rust keeps unit tests in the file that they test, as a rule at its end.
+pub fn inline_tests(source: &str) -> &str {
+    let Some(first) = ["#[test]", "::test]", "::test("].iter().filter_map(|mark| source.find(mark)).min() else {
+        return "";
+    };
+    &source[source[..first].rfind("#[cfg(test)]").or(source[..first].rfind("\n\n")).unwrap_or(0)..]
 }
 
 fn role(path: &str, scripts: &[String]) -> Option<Role> {

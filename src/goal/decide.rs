@@ -1,6 +1,6 @@
 //! The one decision that ends a turn under every driver.
 
-use super::change::Change;
+use super::change::{self, Change, Flag};
 use super::gap::Gap;
 use super::gate::{self, Passage};
 use super::pause::{Halt, Reason};
@@ -54,8 +54,16 @@ pub struct Tree {
     pub digest: String,
     /// Since the goal was set.
     pub changes: Vec<Change>,
+    /// Source files whose own tests are among what changed. Looked for only on a claim.
+    pub edited_tests: Vec<String>,
     /// Something was written or committed during this turn.
     pub touched: bool,
+}
+
+impl Tree {
+    pub fn flags(&self, checks: &[String]) -> Vec<Flag> {
+        change::flags(&self.changes, &self.edited_tests, checks)
+    }
 }
 
 #[derive(Clone, Debug)]

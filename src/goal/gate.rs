@@ -1,5 +1,6 @@
 //! The gate: audit, protected files, checks, judge. Cheapest first, and all must hold.
 
+use super::Goal;
 use super::decide::{CheckResult, Facts, Judgement, Need};
 use super::gap::Gap;
 use super::pause::{Halt, Reason};
@@ -8,7 +9,6 @@ use super::report::{Claim, Item, Report};
 use super::timestamp::Timestamp;
 use super::turn::Turn;
 use super::verification::{Proof, Ruling, Verification};
-use super::{Goal, change};
 
 const JUDGE_ERRORS: u32 = 2;
 const JUDGE_REFUSALS: u32 = 3;
@@ -72,7 +72,7 @@ pub(super) fn pass(
         audit: report.items.iter().map(proof).collect(),
         protected_files,
         checks: checks.iter().map(|check| check.run.clone()).collect(),
-        flagged: change::flags(&tree.changes, &goal.terms.checks).into_iter().take(5 * LISTED).collect(),
+        flagged: tree.flags(&goal.terms.checks).into_iter().take(5 * LISTED).collect(),
         commit: tree.commit.clone(),
         tree: Some(tree.digest.clone()),
         ..Verification::default()

@@ -6,7 +6,7 @@ use super::{data, fill};
 use crate::goal::decide::{CheckResult, Facts};
 use crate::goal::report::Claim;
 use crate::goal::turn::Turn;
-use crate::goal::{Goal, change, text};
+use crate::goal::{Goal, text};
 
 // Each section's share, in bytes after escaping.
 const CLAIMS: usize = 8000;
@@ -129,7 +129,7 @@ fn checks(goal: &Goal, facts: &Facts) -> Vec<String> {
 
 fn changes(goal: &Goal, facts: &Facts) -> Vec<String> {
     let changes = facts.tree.as_ref().map_or(&[][..], |tree| &tree.changes);
-    let flags = change::flags(changes, &goal.terms.checks);
+    let flags = facts.tree.as_ref().map(|tree| tree.flags(&goal.terms.checks)).unwrap_or_default();
     let flagged: HashSet<_> = flags.iter().map(|flag| &flag.change.path).collect();
     let others = changes.iter().filter(|change| !flagged.contains(&change.path)).map(ToString::to_string);
     flags.iter().map(|flag| format!("FLAGGED: {flag}")).chain(others).map(|line| indented(&line)).collect()

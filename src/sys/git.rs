@@ -118,16 +118,19 @@ impl Checkout {
         }
     }
 
+    /// A file as `commit` has it.
+    pub fn file_at(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
+        let commit = self.repository.find_commit(Oid::from_str_ext(commit, self.object_format()).ok()?).ok()?;
+        Some(self.repository.find_blob(commit.tree().ok()?.get_path(path.as_ref()).ok()?.id()).ok()?.content().into())
+    }
+
     /// The lines by which a file differs from what `commit` has.
     pub fn diff(&self, commit: &str, path: &str) -> Option<String> {
-        let commit = self.repository.find_commit(Oid::from_str_ext(commit, self.object_format()).ok()?).ok()?;
-        let blob = self.repository.find_blob(commit.tree().ok()?.get_path(path.as_ref()).ok()?.id()).ok()?;
+        let before = self.file_at(commit, path)?;
         let now = super::files::read(&self.root.join(path), 1 << 20).ok()??;
         let mut options = git2::DiffOptions::new();
-        let patch = git2::Patch::from_buffers(blob.content(), None, &now, None, Some(options.context_lines(1)))
-            .ok()?
-            .to_buf()
-            .ok()?;
+        let patch =
+            git2::Patch::from_buffers(&before, None, &now, None, Some(options.context_lines(1))).ok()?.to_buf().ok()?;
         let patch = String::from_utf8_lossy(&patch);
         Some(patch[patch.find("@@")?..].trim_end().to_owned())
     }

@@ -61,7 +61,13 @@ pub fn survey(root: &Path, checkout: Option<&Checkout>, baseline: &Baseline, sin
         changes.extend((now != *before).then(|| Change { path: path.clone(), how }));
     }
     changes.sort_unstable();
-    Tree { commit: checkout.and_then(Checkout::commit), digest: text::digest(sum.to_le_bytes()), changes, touched }
+    Tree {
+        commit: checkout.and_then(Checkout::commit),
+        digest: text::digest(sum.to_le_bytes()),
+        changes,
+        touched,
+        ..Tree::default()
+    }
 }
 
 /// Empty if there is no such script. A compiled program is the work's product, not its grader.

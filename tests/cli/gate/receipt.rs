@@ -91,3 +91,18 @@ fn a_claim_about_a_goal_that_was_edited_meanwhile_does_not_count() {
     assert_eq!(project.record(&turn, DONE, &[]).json()["status"], "active");
     assert_eq!(project.turn(DONE)["status"], "complete");
 }
+
+#[test]
+fn a_change_to_the_tests_inside_a_rust_file_is_flagged_and_one_to_its_code_is_not() {
+    let source = "fn two() -> u8 { 1 }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn is_two() { assert_eq!(super::two(), 2); }\n}\n";
+    for (old, new, flagged) in
+        [("{ 1 }", "{ 2 }", false), ("#[test]", "#[ignore]\n#[test]", true), (", 2)", ", 1)", true), (source, "", true)]
+    {
+        let project = crate::support::Sandbox::new();
+        project.write("src/lib.rs", source);
+        project.sh("git add . && git commit -qm Two").succeeds();
+        project.set(&["make it two", "--check", "true"]).write("src/lib.rs", source.replace(old, new));
+        let closing = project.turn(DONE)["message"].to_string();
+        assert_eq!(closing.contains("src/lib.rs changed (test)"), flagged, "{new}: {closing}");
+    }
+}
