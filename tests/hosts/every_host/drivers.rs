@@ -99,7 +99,8 @@ fn a_turn_limit_a_blocker_and_a_topic_change_each_stop_the_work(trial: &Trial) {
 fn call_tools_for_ever(trial: &Trial, command: &'static str) {
     let calls = AtomicUsize::new(0);
     let call = move || shell(format!("echo {} >> ran; {command}", calls.fetch_add(1, Ordering::Relaxed)));
-    trial.rig.model.worker.otherwise(move |_| call().usage(THOUSAND));
+    // Hosts write their transcripts a moment late, and no real model answers sooner than that.
+    trial.rig.model.worker.otherwise(move |_| call().usage(THOUSAND).after(std::time::Duration::from_millis(400)));
 }
 
 fn a_token_limit_holds_in_mid_turn_against_a_worker_that_ignores_it(trial: &Trial) {
