@@ -122,7 +122,8 @@ struct Exam<'a> {
 
 impl<'a> Exam<'a> {
     fn of(target: &'a Target) -> Self {
-        let (survey, callers) = (target.survey(), target.callers());
+        let survey = target.survey();
+        let callers = target.callers(&survey);
         let has_us = |scope: &Scope| {
             callers.iter().any(|(hooked, _)| hooked == scope)
                 || target.bundles(*scope, PROGRAM).iter().any(Bundle::is_ours)
@@ -151,7 +152,7 @@ impl<'a> Exam<'a> {
     }
 
     fn site(&self) -> Site<'_> {
-        let project_only = self.target.is_hooked_only_in(Scope::Project);
+        let project_only = target::are_only_in(&self.callers, Scope::Project);
         Site {
             folder: &self.target.folder,
             git_root: self.target.is_in_git.then_some(&self.target.root),

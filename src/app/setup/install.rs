@@ -44,7 +44,9 @@ fn path_note(program: &str, request: &Request) -> String {
 fn install_for(target: &Target, scope: Scope, program: &str, job: &mut Job) -> Result<(), SetupError> {
     let (layout, title) = (target.host.layout(), target.host.traits().title);
     job.outcome = target.outcome(scope);
-    let is_covered = scope == Scope::Project && target.repeats_hooks() && target.is_hooked_only_in(Scope::User);
+    let is_covered = scope == Scope::Project
+        && target.repeats_hooks()
+        && target::are_only_in(&target.callers(&target.survey()), Scope::User);
     if is_covered {
         target.skill(scope).install(job)?;
         job.note(format!("Your user hooks already cover this project, and {title} would run a second copy too."));

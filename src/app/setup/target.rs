@@ -26,6 +26,10 @@ pub fn is_found(host: &dyn Host) -> bool {
     env::on_path(host.traits().name).is_some() || host.user_folder().is_some_and(|folder| folder.is_dir())
 }
 
+pub fn are_only_in(callers: &[(Scope, String)], scope: Scope) -> bool {
+    !callers.is_empty() && callers.iter().all(|(hooked, _)| *hooked == scope)
+}
+
 fn is_same(one: &Path, other: &Path) -> bool {
     one == other || one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
@@ -125,8 +129,7 @@ impl Target {
     }
 
     /// The scope of each file that calls our hook, with the program that it names.
-    pub fn callers(&self) -> Vec<(Scope, String)> {
-        let survey = self.survey();
+    pub fn callers(&self, survey: &Survey) -> Vec<(Scope, String)> {
         let mut callers: Vec<_> =
             survey.hooked().iter().map(|(it, ours)| (it.scope, ours[0].program.clone())).collect();
         for scope in self.scopes() {
@@ -134,11 +137,6 @@ impl Target {
             callers.extend(contents.filter_map(|content| Some((scope, self.host.program_in(&content)?))));
         }
         callers
-    }
-
-    pub fn is_hooked_only_in(&self, scope: Scope) -> bool {
-        let callers = self.callers();
-        !callers.is_empty() && callers.iter().all(|(hooked, _)| *hooked == scope)
     }
 
     /// Every settings file that the host reads here.
