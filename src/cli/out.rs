@@ -73,7 +73,7 @@ impl Out {
     pub fn failure(&self, error: &Error, dialect: Dialect) -> Exit {
         let ((exit, _), hint) = (Exit::of_error(error), error.hint(dialect));
         if self.json {
-            self.value(&json!({ "error": error_json(error, dialect) }));
+            self.value(&json!({ "error": error_json(error, hint) }));
         } else {
             let hint =
                 hint.map(|hint| format!("{} {}\n", paint(DIM, "next:"), paint(PLAIN, &hint.replace('\n', "\n      "))));
@@ -89,7 +89,7 @@ impl Out {
 
     /// For a stream of events.
     pub fn failure_event(&self, error: &Error, dialect: Dialect) -> Exit {
-        self.value(&json!({ "event": "error", "error": error_json(error, dialect) }));
+        self.value(&json!({ "event": "error", "error": error_json(error, error.hint(dialect)) }));
         Exit::of_error(error).0
     }
 
@@ -103,8 +103,8 @@ impl Out {
     }
 }
 
-fn error_json(error: &Error, dialect: Dialect) -> serde_json::Value {
-    json!({ "kind": Exit::of_error(error).1, "message": error.to_string(), "hint": error.hint(dialect) })
+pub fn error_json(error: &Error, hint: Option<String>) -> serde_json::Value {
+    json!({ "kind": Exit::of_error(error).1, "message": error.to_string(), "hint": hint })
 }
 
 /// Off a terminal, lines are long enough for `grep`.

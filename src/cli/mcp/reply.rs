@@ -8,7 +8,7 @@ use goal_state::view::card::{Card, State};
 use goal_state::view::{json, line};
 use serde_json::{Value, json};
 
-use crate::cli::Exit;
+use crate::cli::out::error_json;
 
 /// The answer goes into a model's context, so the history is cut.
 const RECENT_TURNS: usize = 5;
@@ -80,5 +80,5 @@ pub fn failure(error: &Error) -> Value {
         Error::Owned { is_caller: true, .. } => error.hint(Dialect::SHELL),
         _ => error.hint(Dialect::SHELL).map(|hint| format!("tell the user: {hint}")),
     };
-    json!({ "error": { "kind": Exit::of_error(error).1, "message": error.to_string(), "hint": hint } })
+    json!({ "error": error_json(error, hint) })
 }
