@@ -5,7 +5,6 @@ use crate::goal::command::Dialect;
 use crate::goal::owner::{Driver, Owner};
 use crate::goal::{Actor, Goal};
 use crate::host;
-use crate::store::ledger::Entry;
 use crate::store::session::SessionKey;
 use crate::store::{Stored, Thread};
 use crate::sys::{env, procs};
@@ -69,7 +68,7 @@ impl Caller {
         let refused = match stored {
             Some(stored) => !stored.goal.is_complete() && self.is_worker(thread, stored.owner()),
             None => {
-                let last = Entry::of(thread).and_then(|entry| entry.last(thread));
+                let last = thread.last_saved();
                 last.is_some_and(|goal| !goal.is_complete() && self.is_worker(thread, goal.owner.as_ref()))
             }
         };

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 
 use super::place::Place;
 use super::{Error, show};
-use crate::store::ledger::Entry;
 use crate::store::{Stored, Thread};
 use crate::view::log::Log;
 
@@ -22,7 +21,7 @@ pub fn logs(place: &Place, all: bool) -> Result<(Vec<Log>, bool), Error> {
     threads.extend(Some(thread.clone()).filter(|followed| !threads.contains(followed)));
     for past in &threads {
         // Its file was removed by hand or by `git clean`.
-        let removed = Entry::of(past).and_then(|entry| entry.last(past)).filter(|_| !past.exists());
+        let removed = past.last_saved().filter(|_| !past.exists());
         let kept = past.earlier().into_iter().map(|kept| (kept.retired_micros, kept.goal));
         earlier.extend(kept.chain(removed.map(|goal| (i64::MAX, goal))).map(|(time, goal)| (time, goal, past)));
     }

@@ -5,7 +5,6 @@ use std::path::Path;
 use super::Error;
 use super::workspace::Workspace;
 use crate::goal::thread_id::{DETACHED, ThreadId};
-use crate::store::ledger::Entry;
 use crate::store::{Stored, Thread, folder};
 use crate::sys::files::At;
 use crate::sys::git::Checkout;
@@ -112,7 +111,7 @@ impl Place {
         let mut others: Vec<_> = threads.iter().take(POINTERS).filter_map(pointer).collect();
         others.extend((threads.len() > POINTERS).then(|| format!("`goal-state ls` lists all {}", threads.len())));
         let restorable = self.past_threads().iter().any(|thread| {
-            let last = Entry::of(thread).and_then(|entry| entry.last(thread));
+            let last = thread.last_saved();
             last.into_iter()
                 .chain(thread.earlier().into_iter().map(|earlier| earlier.goal))
                 .any(|goal| self.is_home_of(&goal))

@@ -62,8 +62,7 @@ fn source(place: &Place, thread: &Thread, current: Option<&Stored>) -> Option<So
     let mut threads = place.past_threads();
     threads.retain(|past| past != thread);
     threads.insert(0, thread.clone());
-    let saved =
-        |past: &Thread| Some((Entry::of(past)?.last(past).filter(|goal| place.is_home_of(goal))?, past.clone()));
+    let saved = |past: &Thread| Some((past.last_saved().filter(|goal| place.is_home_of(goal))?, past.clone()));
     let earlier = || {
         let is_candidate = |earlier: &Earlier| {
             place.is_home_of(&earlier.goal) && current.is_none_or(|stored| stored.goal.goal_id != earlier.goal.goal_id)

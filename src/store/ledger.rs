@@ -44,7 +44,7 @@ impl Entry {
         files::read(&self.0.join(name), format::MAX_BYTES).ok()?
     }
 
-    pub fn last(&self, thread: &Thread) -> Option<Goal> {
+    pub(super) fn last(&self, thread: &Thread) -> Option<Goal> {
         self.last_readable(thread).map(|(_, goal)| goal)
     }
 

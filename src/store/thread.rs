@@ -82,6 +82,11 @@ impl Thread {
         self.bytes()?.map(|bytes| self.parse(&bytes)).transpose()
     }
 
+    /// The goal as the ledger last saved it.
+    pub fn last_saved(&self) -> Option<Goal> {
+        Entry::of(self)?.last(self)
+    }
+
     /// The branch that has this thread's name. The ledger answers for a damaged file.
     pub(super) fn branch(&self) -> Option<String> {
         #[derive(serde::Deserialize)]
@@ -90,7 +95,7 @@ impl Thread {
         }
         let bytes = self.bytes().ok()??;
         let claim = serde_json::from_str::<Claim>(&files::decode_lossy(&bytes));
-        claim.map_or_else(|_| Entry::of(self)?.last(self)?.branch, |claim| claim.branch)
+        claim.map_or_else(|_| self.last_saved()?.branch, |claim| claim.branch)
     }
 
     /// Takes no lock and creates nothing.
