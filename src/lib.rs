@@ -6,6 +6,7 @@ pub mod app;
 pub mod goal;
 pub mod host;
 pub mod prompt;
+pub mod setup;
 pub mod store;
 pub mod sys;
 pub mod view;

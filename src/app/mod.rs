@@ -1,30 +1,11 @@
-//! One file for each use case: load, gather facts, decide, save.
+//! The use cases: the user's commands, the drivers, and the engine that they share.
 
 pub mod caller;
-pub mod check;
-pub mod control;
-pub mod edit;
+pub mod command;
+pub mod driver;
+pub mod engine;
 mod error;
-pub mod hook;
-mod judge;
-pub mod list;
-pub mod log;
-mod lookout;
-pub mod mcp;
-mod meter;
-mod notify;
 pub mod place;
-pub mod restore;
-pub mod run;
-pub mod set;
-pub mod setup;
-pub mod show;
-mod terms;
-pub mod tick;
-mod turn;
-pub mod wait;
-pub mod watch;
-mod workspace;
 
 use std::time::Duration;
 

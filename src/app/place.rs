@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Error;
-use super::workspace::Workspace;
+use super::engine::workspace::Workspace;
 use crate::goal::thread_id::{DETACHED, ThreadId};
 use crate::store::{Stored, Thread, folder};
 use crate::sys::files::At;

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use goal_state::app::{self, Done, Error, control};
+use goal_state::app::{self, Done, Error};
 use goal_state::goal::command::{Placement, Statement};
 use goal_state::view::paint::{PLAIN, paint};
 use goal_state::view::{json, show};
@@ -29,7 +29,10 @@ pub fn set(
         ));
     }
     let place = context.place()?;
-    report(context, placing(context, statement, |statement| app::set::set(&place, &context.caller, statement))?)
+    report(
+        context,
+        placing(context, statement, |statement| app::command::set::set(&place, &context.caller, statement))?,
+    )
 }
 
 /// On a terminal, asks what to do about an unfinished goal and tries again.
@@ -67,11 +70,11 @@ pub fn edit(
     unqueue: Option<usize>,
 ) -> Result<Exit, Error> {
     let statement = Statement { unqueue, ..objective.statement(terms, &context.folder)? };
-    report(context, app::edit::edit(&context.place()?, &context.caller, &statement)?)
+    report(context, app::command::edit::edit(&context.place()?, &context.caller, &statement)?)
 }
 
 pub fn clear(context: &Context) -> Result<Exit, Error> {
-    let said = control::clear(&context.place()?, &context.caller)?;
+    let said = app::command::clear::clear(&context.place()?, &context.caller)?;
     context.out.either(|| serde_json::json!({ "cleared": true, "message": said }), || paint(PLAIN, &said) + "\n");
     Ok(Exit::Done)
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use goal_state::app::hook;
+use goal_state::app::driver::hook;
 use goal_state::goal::report;
 use goal_state::host::event::Output;
 use goal_state::host::{self, Host};

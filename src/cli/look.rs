@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{Context, Exit, out};
 
 pub fn show(context: &Context, markdown: bool) -> Result<Exit, Error> {
-    let card = app::show::show(&context.place()?)?;
+    let card = app::command::show::show(&context.place()?)?;
     let view = || if markdown { view::markdown::text(&card) } else { view::show::text(&card, context.dialect()) };
     context.out.either(|| json::goal(card.clone()), view);
     Ok(Exit::Done)
@@ -19,7 +19,7 @@ pub fn show(context: &Context, markdown: bool) -> Result<Exit, Error> {
 
 pub fn list(context: &Context, all: bool, wanted: &[String]) -> Result<Exit, Error> {
     let place = context.place()?;
-    let goals = app::list::list(&place, all, wanted);
+    let goals = app::command::list::list(&place, all, wanted);
     if context.out.json {
         context.out.value(&goals.into_iter().map(json::listed).collect::<Vec<_>>());
     } else if goals.is_empty() {
@@ -36,7 +36,7 @@ pub fn list(context: &Context, all: bool, wanted: &[String]) -> Result<Exit, Err
 }
 
 pub fn log(context: &Context, all: bool) -> Result<Exit, Error> {
-    let (logs, more) = app::log::logs(&context.place()?, all)?;
+    let (logs, more) = app::command::log::logs(&context.place()?, all)?;
     if context.out.json {
         let mut values: Vec<_> = logs.into_iter().map(json::log).collect();
         context.out.value(&if all { Value::Array(values) } else { values.swap_remove(0) });
@@ -69,7 +69,7 @@ pub fn statusline(context: &Context) -> Result<Exit, Error> {
         .cwd
         .filter(|cwd| context.folder.as_os_str() == "." && cwd.is_dir())
         .unwrap_or_else(|| context.folder.clone());
-    let line = match app::show::status(&folder, context.thread.clone(), input.session_id.as_deref()) {
+    let line = match app::command::show::status(&folder, context.thread.clone(), input.session_id.as_deref()) {
         Ok(card) => card.as_ref().map(view::line::status),
         Err(_) => Some("goal unreadable · see `goal-state show`".into()),
     };

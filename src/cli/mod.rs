@@ -20,9 +20,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use clap::error::{ContextKind, ErrorKind};
+use goal_state::app::Error;
 use goal_state::app::caller::Caller;
+use goal_state::app::command::{accept, pause, restore, resume};
 use goal_state::app::place::Place;
-use goal_state::app::{Error, control, restore};
 use goal_state::goal::command::Dialect;
 use goal_state::goal::thread_id::ThreadId;
 
@@ -68,11 +69,11 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit, Error> {
     match command {
         Command::Set { objective, terms, placement } => controls::set(context, &objective, &terms, &placement),
         Command::Edit { objective, terms, unqueue } => controls::edit(context, &objective, &terms, unqueue),
-        Command::Pause => controls::report(context, control::pause(&context.place()?, caller)?),
+        Command::Pause => controls::report(context, pause::pause(&context.place()?, caller)?),
         Command::Resume { message } => {
-            controls::report(context, control::resume(&context.place()?, caller, message.as_deref())?)
+            controls::report(context, resume::resume(&context.place()?, caller, message.as_deref())?)
         }
-        Command::Accept => controls::report(context, control::accept(&context.place()?, caller)?),
+        Command::Accept => controls::report(context, accept::accept(&context.place()?, caller)?),
         Command::Restore => controls::report(context, restore::restore(&context.place()?, caller)?),
         Command::Clear => controls::clear(context),
         Command::Show { markdown } => look::show(context, markdown),

@@ -1,7 +1,7 @@
 //! Commands that take a while: `run`, `check` and `wait`.
 
+use goal_state::app::driver::run::{Agent, Options};
 use goal_state::app::place::Place;
-use goal_state::app::run::{Agent, Options};
 use goal_state::app::{self, Error};
 use goal_state::goal::command::Statement;
 use goal_state::goal::decide::CheckResult;
@@ -37,13 +37,13 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
         None => context.out.value(&event),
     };
     if let Some(branch) = &arguments.worktree {
-        folder = app::run::enter_worktree(&place, branch)?;
+        folder = app::driver::run::enter_worktree(&place, branch)?;
         place = Place::at(&folder, context.thread.clone())?;
         observe(Event::Worktree { path: folder.to_string_lossy().into() });
     }
     let options = Options { agent, folder, fresh, once, turn_timeout, wait_for_quota };
     let card = controls::placing(context, statement, |statement| {
-        app::run::run(&place, &context.caller, statement, &options, &mut observe)
+        app::driver::run::run(&place, &context.caller, statement, &options, &mut observe)
     })?;
     let exit = Exit::of_stopped(&card.goal);
     if context.out.json && !events {
@@ -54,7 +54,7 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
 
 pub fn check(context: &Context) -> Result<Exit, Error> {
     let progress = Progress::new(&context.out);
-    let results = app::check::check(&context.place()?, &mut |event| {
+    let results = app::engine::check::check(&context.place()?, &mut |event| {
         if !context.out.json {
             progress.show(&event)
         }
@@ -83,7 +83,7 @@ pub fn check(context: &Context) -> Result<Exit, Error> {
 }
 
 pub fn wait(context: &Context) -> Result<Exit, Error> {
-    let card = app::wait::wait(&context.place()?)?;
+    let card = app::command::wait::wait(&context.place()?)?;
     context.out.either(|| json::goal(card.clone()), || line::news(&card, context.dialect()) + "\n");
     Ok(Exit::of_stopped(&card.goal))
 }

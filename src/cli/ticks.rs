@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use goal_state::app::Error;
-use goal_state::app::tick::{self, Recorded, Tick};
+use goal_state::app::driver::tick::{self, Recorded, Tick};
 use goal_state::goal::{Actor, report};
 use goal_state::prompt::brief;
 use goal_state::sys::files;

@@ -4,8 +4,8 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use goal_state::app::Error;
-use goal_state::app::list;
-use goal_state::app::watch::{self, Change, Fleet, Kind, POLL};
+use goal_state::app::command::list;
+use goal_state::app::command::watch::{self, Change, Fleet, Kind, POLL};
 use goal_state::sys::signals;
 use goal_state::sys::terminal::{self, Screen};
 use goal_state::view::board::{Board, Request};

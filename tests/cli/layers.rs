@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const MAY_USE: [(&str, &[&str]); 7] = [
+const MAY_USE: [(&str, &[&str]); 8] = [
     ("goal", &[]),
     ("prompt", &["goal"]),
     ("view", &["goal"]),
@@ -10,6 +10,7 @@ const MAY_USE: [(&str, &[&str]); 7] = [
     ("host", &["goal", "sys"]),
     ("store", &["goal", "sys", "host"]),
     ("app", &["goal", "prompt", "view", "sys", "store", "host"]),
+    ("setup", &["goal", "prompt", "view", "sys", "store", "host", "app"]),
 ];
 const PURE: [&str; 3] = ["goal", "prompt", "view"];
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use goal_state::app::Error;
-use goal_state::app::mcp::Desk;
+use goal_state::app::driver::mcp::Connection;
 use goal_state::sys::signals;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
@@ -23,7 +23,7 @@ pub fn serve(context: &Context) -> Result<Exit, Error> {
     // A wrong `-C` is better said now than at each call.
     context.place()?;
     let server =
-        Arc::new(Server::new(Desk::new(context.folder.clone(), context.thread.clone(), context.caller.clone())));
+        Arc::new(Server::new(Connection::new(context.folder.clone(), context.thread.clone(), context.caller.clone())));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failure)?;
     signals::catch();
     let ended = runtime.block_on(async {

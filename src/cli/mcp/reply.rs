@@ -1,7 +1,7 @@
 //! What the tools answer.
 
 use goal_state::app::Error;
-use goal_state::app::tick::{Recorded, Tick};
+use goal_state::app::driver::tick::{Recorded, Tick};
 use goal_state::goal::command::Dialect;
 use goal_state::goal::turn::Stale;
 use goal_state::view::card::{Card, State};

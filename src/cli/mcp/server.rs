@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use goal_state::app::Error;
-use goal_state::app::mcp::Desk;
-use goal_state::app::watch::Tracked;
+use goal_state::app::command::watch::Tracked;
+use goal_state::app::driver::mcp::Connection;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListResourcesResult, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse,
@@ -29,7 +29,7 @@ const HEARTBEAT: Duration = Duration::from_secs(2);
 type Request = rmcp::service::RequestContext<RoleServer>;
 
 pub struct Server {
-    desk: Arc<Desk>,
+    connection: Arc<Connection>,
     /// Shared by the calls that run on other threads.
     busy: Arc<RwLock<()>>,
     /// The task behind `resources/subscribe`.
@@ -39,9 +39,9 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn new(desk: Desk) -> Self {
+    pub fn new(connection: Connection) -> Self {
         Self {
-            desk: Arc::new(desk),
+            connection: Arc::new(connection),
             busy: Arc::default(),
             subscription: Mutex::default(),
             acknowledged: Mutex::default(),
@@ -57,12 +57,12 @@ impl Server {
     async fn in_background(
         &self,
         request: &Request,
-        call: impl FnOnce(&Desk) -> Result<Value, Error> + Send + 'static,
+        call: impl FnOnce(&Connection) -> Result<Value, Error> + Send + 'static,
     ) -> Result<Result<Value, Error>, ErrorData> {
-        let (desk, busy) = (Arc::clone(&self.desk), Arc::clone(&self.busy).read_owned().await);
+        let (connection, busy) = (Arc::clone(&self.connection), Arc::clone(&self.busy).read_owned().await);
         let mut call = tokio::task::spawn_blocking(move || {
             let _busy = busy;
-            call(&desk)
+            call(&connection)
         });
         let mut waited = Duration::ZERO;
         loop {
@@ -98,9 +98,9 @@ impl ServerHandler for Server {
         let arguments = call.arguments.unwrap_or_default();
         let answer = match &*call.name {
             // Over sooner than a thread wakes.
-            tools::GET => tools::get(&self.desk, arguments),
-            tools::CREATE => self.in_background(&request, |desk| tools::create(desk, arguments)).await?,
-            tools::UPDATE => self.in_background(&request, |desk| tools::update(desk, arguments)).await?,
+            tools::GET => tools::get(&self.connection, arguments),
+            tools::CREATE => self.in_background(&request, |connection| tools::create(connection, arguments)).await?,
+            tools::UPDATE => self.in_background(&request, |connection| tools::update(connection, arguments)).await?,
             name => return Err(ErrorData::invalid_params(format!("there is no tool `{name}`"), None)),
         };
         let refusal = |error| CallToolResult::structured_error(reply::failure(&error));
@@ -122,7 +122,7 @@ impl ServerHandler for Server {
         _: Request,
     ) -> Result<ReadResourceResponse, ErrorData> {
         require_goal_uri(&read.uri)?;
-        let goal = match self.desk.read() {
+        let goal = match self.connection.read() {
             Ok(card) => reply::goal(card),
             Err(Error::NoGoal { .. }) => Value::Null,
             Err(error) => return Err(ErrorData::internal_error(error.to_string(), Some(reply::failure(&error)))),
@@ -131,7 +131,7 @@ impl ServerHandler for Server {
     }
 
     fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
-        self.acknowledged.lock().ok()?.push_back(self.desk.track());
+        self.acknowledged.lock().ok()?.push_back(self.connection.track());
         Some(SubscriptionFilter::builder().resource_subscription(URI).build())
     }
 
@@ -141,7 +141,7 @@ impl ServerHandler for Server {
             tokio::select! {
                 () = subscription.cancelled() => return Ok(()),
                 // The sink refuses a resource that was not asked for.
-                () = next_change(&self.desk, &mut known) => drop(subscription.sink().notify_resource_updated(URI).await),
+                () = next_change(&self.connection, &mut known) => drop(subscription.sink().notify_resource_updated(URI).await),
             }
         }
     }
@@ -149,10 +149,10 @@ impl ServerHandler for Server {
     /// For clients of the protocol's versions before `subscriptions/listen`.
     async fn subscribe(&self, wanted: SubscribeRequestParams, request: Request) -> Result<(), ErrorData> {
         require_goal_uri(&wanted.uri)?;
-        let (desk, mut known, peer) = (Arc::clone(&self.desk), self.desk.track(), request.peer);
+        let (connection, mut known, peer) = (Arc::clone(&self.connection), self.connection.track(), request.peer);
         let task = tokio::spawn(async move {
             loop {
-                next_change(&desk, &mut known).await;
+                next_change(&connection, &mut known).await;
                 let _ = peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(URI)).await;
             }
         });
@@ -165,8 +165,8 @@ impl ServerHandler for Server {
     }
 }
 
-async fn next_change(desk: &Desk, known: &mut Option<Tracked>) {
-    while !desk.has_changed(known) {
+async fn next_change(connection: &Connection, known: &mut Option<Tracked>) {
+    while !connection.has_changed(known) {
         tokio::time::sleep(POLL).await;
     }
 }

@@ -1,7 +1,7 @@
 //! The three tools. Their descriptions, and the comments on their arguments, are what the model reads.
 
 use goal_state::app::Error;
-use goal_state::app::mcp::Desk;
+use goal_state::app::driver::mcp::Connection;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -81,20 +81,20 @@ fn parse<Arguments: DeserializeOwned>(mut arguments: JsonObject) -> Result<Argum
     serde_json::from_value(arguments.into()).map_err(|why| Error::Usage(format!("wrong arguments: {why}")))
 }
 
-pub fn get(desk: &Desk, arguments: JsonObject) -> Result<Value, Error> {
-    match desk.get(&parse::<Get>(arguments)?.user_messages) {
+pub fn get(connection: &Connection, arguments: JsonObject) -> Result<Value, Error> {
+    match connection.get(&parse::<Get>(arguments)?.user_messages) {
         Err(none @ Error::NoGoal { .. }) => Ok(reply::no_goal(&none)),
         tick => Ok(reply::standing(None, tick?)),
     }
 }
 
-pub fn create(desk: &Desk, arguments: JsonObject) -> Result<Value, Error> {
-    let (said, tick) = desk.create(parse::<Create>(arguments)?.objective)?;
+pub fn create(connection: &Connection, arguments: JsonObject) -> Result<Value, Error> {
+    let (said, tick) = connection.create(parse::<Create>(arguments)?.objective)?;
     Ok(reply::standing(Some(said), tick))
 }
 
-pub fn update(desk: &Desk, arguments: JsonObject) -> Result<Value, Error> {
+pub fn update(connection: &Connection, arguments: JsonObject) -> Result<Value, Error> {
     let Update { goal_id, turn, report, actions } = parse(arguments)?;
-    let (recorded, next) = desk.update(&goal_id, turn, &report, &actions)?;
+    let (recorded, next) = connection.update(&goal_id, turn, &report, &actions)?;
     Ok(reply::decision(&recorded, &next))
 }

@@ -4,8 +4,8 @@ mod report;
 
 use clap::Args;
 use goal_state::app::Error;
-use goal_state::app::setup::{self, Request};
 use goal_state::host::{self, setup::Scope};
+use goal_state::setup::{self, Request};
 use goal_state::sys::files::At;
 
 use super::args::host_names;

@@ -1,8 +1,8 @@
 //! What `install`, `uninstall` and `doctor` say.
 
-use goal_state::app::setup::{Action, Change, Diagnosis, Health, Outcome, Report};
 use goal_state::goal::text;
 use goal_state::host::setup::{Finding, Scope};
+use goal_state::setup::{Action, Change, Diagnosis, Health, Outcome, Report};
 use goal_state::view::paint::{BAD, BOLD, GOOD, WARN, paint};
 
 pub fn installed(report: &Report) -> String {

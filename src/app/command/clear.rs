@@ -1,0 +1,33 @@
+//! `clear`.
+
+use crate::app::caller::Caller;
+use crate::app::place::Place;
+use crate::app::{Error, PATIENCE};
+use crate::store::{StoreError, Stored};
+
+/// Says what became of the goal.
+pub fn clear(place: &Place, caller: &Caller) -> Result<String, Error> {
+    let thread = place.existing_thread()?;
+    let mut locked = thread.lock(PATIENCE)?;
+    let loaded = locked.load(false);
+    let readable = loaded.as_ref().ok().and_then(Option::as_ref);
+    place.confirm(readable)?;
+    caller.refuse_worker("clear", &thread, readable)?;
+    match loaded {
+        Ok(Some(Stored { goal, .. })) => {
+            locked.clear()?;
+            let queued =
+                if goal.queue.is_empty() { String::new() } else { format!(" (and {} queued)", goal.queue.len()) };
+            Ok(format!(
+                "Goal cleared: {}{queued}\n{} brings it back.",
+                goal.objective.excerpt(100),
+                caller.dialect.say("restore")
+            ))
+        }
+        Ok(None) => Err(place.no_goal()),
+        Err(StoreError::Unreadable { .. } | StoreError::File(_)) => {
+            Ok(format!("The goal file could not be read. It is set aside as {}.", locked.set_aside()?.display()))
+        }
+        Err(error) => Err(error.into()),
+    }
+}

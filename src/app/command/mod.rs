@@ -1,0 +1,16 @@
+//! One file for each of the user's commands.
+
+pub mod accept;
+pub mod clear;
+pub(super) mod control;
+pub mod edit;
+pub mod list;
+pub mod log;
+pub mod pause;
+pub mod restore;
+pub mod resume;
+pub mod set;
+pub mod show;
+pub(super) mod terms;
+pub mod wait;
+pub mod watch;

@@ -1,0 +1,27 @@
+//! `pause`.
+
+use super::control::change;
+use crate::app::caller::Caller;
+use crate::app::engine::notify;
+use crate::app::place::Place;
+use crate::app::{Done, Error};
+use crate::goal::pause::Reason;
+use crate::goal::{Actor, Status};
+
+pub fn pause(place: &Place, caller: &Caller) -> Result<Done, Error> {
+    change(place, caller, None, |locked, stored| {
+        match stored.goal.status {
+            Status::Complete => return Ok("The goal is complete, so there is nothing to pause.".into()),
+            Status::Paused => return Ok("The goal is paused.".into()),
+            Status::Active => {}
+        }
+        let by = if caller.actor == Actor::Agent { "it was paused from an agent's shell" } else { "you paused it" };
+        stored.goal.halt(Reason::User.because(by));
+        locked.save(stored)?;
+        // The worker may pause its own goal, and that must not pass in silence.
+        if caller.is_worker(locked.thread, stored.owner()) {
+            notify::announce(locked.thread, &stored.goal);
+        }
+        Ok("Goal paused.".into())
+    })
+}

@@ -1,0 +1,25 @@
+//! `resume`.
+
+use super::control::{change, reactivate};
+use crate::app::caller::Caller;
+use crate::app::place::Place;
+use crate::app::{Done, Error};
+use crate::goal::owner::Driver;
+use crate::goal::text;
+
+/// `message` goes to the worker in the next brief.
+pub fn resume(place: &Place, caller: &Caller, message: Option<&str>) -> Result<Done, Error> {
+    change(place, caller, Some("resume"), |locked, stored| {
+        let said = reactivate(locked.thread, &place.workspace, caller, stored)?;
+        stored.goal.progress.message = message.map(|message| text::head(message, 4000).into());
+        stored.goal.branch = stored.goal.branch.take().or(place.branch.clone());
+        // An agent's shell cannot drive in a live owner's place.
+        if caller.owner.as_ref().is_some_and(|owner| owner.driver != Driver::Ticks)
+            || caller.rival(locked.thread, stored).is_none()
+        {
+            caller.claim(locked.thread, &mut stored.goal)?;
+        }
+        locked.save(stored)?;
+        Ok(said)
+    })
+}

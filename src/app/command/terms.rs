@@ -1,0 +1,60 @@
+//! Turning what the user stated into an objective and terms that can work here.
+
+use std::path::Path;
+
+use crate::app::Error;
+use crate::goal::Draft;
+use crate::goal::amendment::Amendment;
+use crate::goal::objective::Objective;
+use crate::goal::terms::{Judge, Terms};
+use crate::host;
+use crate::sys::env;
+use crate::sys::protect::Patterns;
+
+/// The draft, and a sentence if its objective set a limit. `objective` is `None` to keep `kept`.
+pub(in crate::app) fn draft(
+    root: &Path,
+    objective: Option<&str>,
+    kept: Option<&Objective>,
+    stated: &Amendment,
+    base: &Terms,
+) -> Result<(Draft, Option<String>), Error> {
+    let mut stated = stated.clone();
+    let given = objective.map(Objective::new).transpose().map_err(Error::Usage)?;
+    let notice =
+        given.iter().find_map(|given| stated.take_stop_clause(given).transpose()).transpose().map_err(Error::Usage)?;
+    let objective =
+        given.or(kept.cloned()).ok_or_else(|| Error::Usage("state an objective as well as the options".into()))?;
+    for pattern in stated.protect.iter_mut().flatten() {
+        // As the shell completes it.
+        if let Ok(inside) = Path::new(pattern).strip_prefix(root) {
+            *pattern = format!("/{}", inside.display());
+        }
+    }
+    let terms = stated.applied_to(base);
+    validate(&terms, &stated).map_err(Error::Usage)?;
+    Ok((Draft { objective, terms }, notice))
+}
+
+fn validate(terms: &Terms, stated: &Amendment) -> Result<(), String> {
+    let runnable = |option: &str, line: &String| match env::missing_program(line) {
+        Some(program) => Err(format!(
+            "cannot use `--{option} {line}`: `{program}` is not on PATH; install it, or give a path such as ./{program}"
+        )),
+        None => Ok(()),
+    };
+    stated.checks.iter().flatten().try_for_each(|check| runnable("check", check))?;
+    stated
+        .protect
+        .iter()
+        .try_for_each(|patterns| Patterns::new(patterns).map(drop))
+        .map_err(|why| format!("cannot use `--protect`: {why}"))?;
+    match &terms.judge {
+        Judge::Command { command } => runnable("judge-cmd", command),
+        judge if !judge.is_explicit() => Ok(()),
+        Judge::Named(name) if host::named(name).is_none() => {
+            Err(format!("the judge `{name}` is unknown; use auto, off, {}", host::names().join(", ")))
+        }
+        Judge::Named(name) => runnable("judge", name),
+    }
+}

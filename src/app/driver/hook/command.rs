@@ -1,0 +1,190 @@
+//! `/goal` and its words. Only those that start work cost a model call.
+
+use super::{Error, Hook, PATIENCE, show};
+use crate::app::Done;
+use crate::app::command::{accept, clear, edit, pause, restore, resume, set};
+use crate::app::place::Place;
+use crate::goal::command::{Command, Placement, Statement};
+use crate::goal::message::MARK;
+use crate::goal::pause::Reason;
+use crate::goal::text;
+use crate::host::event::{Action, Reply};
+use crate::prompt::brief::Heard;
+use crate::store::Thread;
+use crate::sys::env;
+use crate::view::card::{Card, State};
+use crate::view::paint::unpaint;
+use crate::view::{line, show::compact};
+
+impl Hook<'_> {
+    pub(super) fn command(&self, arguments: &str) -> Result<Reply, Error> {
+        let mut was_running = false;
+        // A damaged file must not keep `clear` and `restore` from working.
+        let _ = self.with_goal(|locked, stored| {
+            self.notice_cut_off(locked, stored, !self.host.traits().prompts_mid_turn)?;
+            was_running = stored.note.is_running() && stored.goal.is_active();
+            Ok(Reply::default())
+        });
+        let here = Place::at(&self.cwd, None)?;
+        let parse = |arguments: &str| {
+            Command::parse(arguments, &|line| env::starts_with_program(line, here.root())).map_err(Error::Usage)
+        };
+        let command = parse(arguments)?;
+        let stops = matches!(command, Command::Pause | Command::Clear | Command::Accept);
+        let is_new_goal =
+            matches!(&command, Command::State(statement) if !statement.edit) || matches!(command, Command::Answer(_));
+        // The conversation's goal stays its own in another folder, and on a branch that has no goal itself.
+        let local = here.thread();
+        let prevails = |owned: &Thread| !local.exists() || (owned.exists() && owned.root != local.root);
+        let owned = self.thread().filter(|owned| !is_new_goal && *owned != local && prevails(owned));
+        let owned = owned.map(|owned| Place::at(&owned.root, Some(owned.id))).transpose()?;
+        let (place, caller) = (owned.as_ref().unwrap_or(&here), self.caller());
+        if stops && !was_running && self.thread().is_some() {
+            self.key.set_aside(true);
+        }
+        let reply = match command {
+            Command::Status => self.status(&show::show(place)?),
+            Command::Pause => self.report(&pause::pause(place, &caller)?),
+            Command::Clear => Action::Answer(text::inert(&clear::clear(place, &caller)?).into()).into(),
+            Command::Restore => self.report(&restore::restore(place, &caller)?),
+            Command::Accept => {
+                let done = accept::accept(place, &caller)?;
+                if done.card.goal.is_active() { self.drive(&done, Heard::Nothing)? } else { self.report(&done) }
+            }
+            Command::Resume => self.drive(&resume::resume(place, &caller, None)?, Heard::Nothing)?,
+            Command::Continue => self.carry_on(place)?,
+            Command::State(statement) if statement.edit => self.report(&edit::edit(place, &caller, &statement)?),
+            Command::State(statement) => self.state(place, arguments, &statement, Heard::Objective)?,
+            Command::Answer(placement) => match self.key.take_held().map(|held| parse(&held)).transpose()? {
+                Some(Command::State(held)) => {
+                    self.state(place, "", &Statement { placement: Some(placement), ..*held }, Heard::Nothing)?
+                }
+                _ => {
+                    return Err(Error::other(
+                        "no new objective is waiting for that answer",
+                        format!("type {} first", self.dialect.say("set <objective>")),
+                    ));
+                }
+            },
+        };
+        Ok(match reply.action {
+            Action::Answer(answer) if was_running && !stops && self.host.traits().answering_ends_turn => {
+                Action::Inform(format!(
+                    "{MARK} The user's goal command has been answered. Run nothing for it, and go on."
+                ))
+                .telling(answer)
+            }
+            _ => reply,
+        })
+    }
+
+    fn describe(&self, said: &str, card: &Card) -> String {
+        format!("{}\n{}", text::inert(said), unpaint(&compact(card, self.dialect))).trim().to_owned()
+    }
+
+    fn answer(&self, said: &str, card: &Card) -> Reply {
+        Action::Answer(self.describe(said, card)).into()
+    }
+
+    fn status(&self, card: &Card) -> Reply {
+        let is_own = card.goal.owner.as_ref().is_some_and(|owner| owner.session == self.owner().session);
+        if card.state == State::Blocked && !is_own {
+            let how = self.dialect.say("continue");
+            return self.answer(&format!("This question was asked elsewhere. Type {how} before you reply."), card);
+        }
+        self.answer("", card)
+    }
+
+    fn report(&self, done: &Done) -> Reply {
+        self.answer(&done.said, &done.card)
+    }
+
+    fn state(&self, place: &Place, arguments: &str, statement: &Statement, heard: Heard) -> Result<Reply, Error> {
+        // An earlier objective that got no answer has been passed over.
+        self.key.take_held();
+        match set::set(place, &self.caller(), statement) {
+            Ok(done) if statement.placement == Some(Placement::Queue) && !done.card.goal.queue.is_empty() => {
+                Ok(self.report(&done))
+            }
+            Ok(done) => self.drive(&done, heard),
+            Err(unfinished @ Error::Unfinished { .. }) => {
+                let (thread, stored) = place.load()?;
+                let is_own = stored.owner() == Some(&self.owner());
+                // The same line sent again finds its own goal.
+                let is_repeat = statement.objective.as_deref() == Some(stored.goal.objective.as_str())
+                    && statement.terms.applied_to(&stored.goal.terms) == stored.goal.terms;
+                if is_own && is_repeat && stored.goal.is_active() && stored.goal.history.is_empty() {
+                    return self.carry_on(place);
+                }
+                let rival = self
+                    .caller()
+                    .rival(&thread, &stored)
+                    .filter(|_| !is_own && stored.goal.is_active())
+                    .map(|rival| format!("\nRight now {rival}."))
+                    .unwrap_or_default();
+                let with = if self.key.hold(arguments) {
+                    ["replace", "queue"]
+                } else {
+                    ["--replace <objective>", "--queue <objective>"]
+                };
+                let [replace, queue] = with.map(|words| self.dialect.say(words));
+                let question = format!(
+                    "Not set: {unfinished}{rival}\nType {replace} to drop it, or {queue} to start the new goal after it."
+                );
+                Ok(Action::Answer(text::inert(&question).into()).into())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// `/goal continue` picks up a goal whose owner is gone, and ends a pause only if that was an interrupt.
+    fn carry_on(&self, place: &Place) -> Result<Reply, Error> {
+        let (thread, stored) = place.load()?;
+        let was_interrupted = stored.goal.is_paused_for(Reason::Interrupted);
+        let would_take = (stored.goal.is_active() || was_interrupted) && stored.owner() != Some(&self.owner());
+        if let Some(rival) = self.caller().rival(&thread, &stored).filter(|_| would_take) {
+            return Err(rival);
+        }
+        let done = if was_interrupted {
+            resume::resume(place, &self.caller(), None)?
+        } else {
+            Done { said: String::new(), card: show::card(&thread, stored) }
+        };
+        self.drive(&done, Heard::Nothing)
+    }
+
+    /// Starts a turn on the goal that a command has just left, if one is due.
+    fn drive(&self, done: &Done, heard: Heard) -> Result<Reply, Error> {
+        let Some(thread) = Thread::of_file(&done.card.path) else { return Ok(self.report(done)) };
+        let mut locked = thread.lock(PATIENCE)?;
+        let Some(mut stored) = locked.load(false)? else { return Ok(self.report(done)) };
+        super::turn::settle(&mut locked, &mut stored)?;
+        if stored.goal.is_active() && stored.owner() != Some(&self.owner()) {
+            self.take_over(&mut locked, &mut stored)?;
+        }
+        if !stored.goal.is_active() || !stored.goal.blockers.is_empty() {
+            // A question asked in another conversation can be answered in this one.
+            if stored.goal.is_active() {
+                self.key.bind(&thread)?;
+            }
+            return Ok(self.answer(&done.said, &show::card(&thread, stored)));
+        }
+        self.key.bind(&thread)?;
+        self.attach(&mut stored);
+        let brief = if self.event.plan_mode {
+            self.hold_for_plan(&thread, &mut stored);
+            None
+        } else {
+            self.begin(&mut locked, &mut stored, &[], heard)?
+        };
+        locked.save_note(&stored.note);
+        let card = show::card(&thread, stored);
+        Ok(match brief {
+            Some(brief) if done.said.is_empty() => Action::Inform(brief).telling(line::status(&card)),
+            Some(brief) => Action::Inform(brief).telling(self.describe(&done.said, &card)),
+            None if card.goal.is_active() => self.answer(&done.said, &card),
+            // It has paused again at once, so the command's own words no longer hold.
+            None => self.answer("", &card),
+        })
+    }
+}

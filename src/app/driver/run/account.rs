@@ -1,0 +1,148 @@
+//! What one run of the agent said, did and cost, as read from its output.
+
+use crate::app::engine::meter;
+use crate::goal::fault::{Fault, Kind};
+use crate::goal::text;
+use crate::host::Host;
+use crate::host::signal::Signal;
+use crate::prompt::packet::ToolLog;
+use crate::store::note::{Meter, TurnNote};
+use crate::sys::process::Tail;
+use crate::view::paint::unpaint;
+
+/// The report is at the end of the message, so only this much is held.
+const MESSAGE_BYTES: usize = 512 << 10;
+/// Reading a report costs memory by the line.
+const MESSAGE_LINES: usize = 20_000;
+/// A longer row of a host's stream is a tool's result, and is passed over.
+const ROW_BYTES: usize = 2 << 20;
+const DOING_LENGTH: usize = 200;
+
+/// Tokens and tool calls by one source's count.
+#[derive(Default)]
+pub(super) struct Tally {
+    meter: Meter,
+    pub turn: TurnNote,
+}
+
+pub(super) struct Account<'a> {
+    /// With none, all of stdout is the message.
+    host: Option<&'static dyn Host>,
+    tools: &'a mut ToolLog,
+    row: Vec<u8>,
+    message: Tail,
+    pub stderr: Tail,
+    /// What the host said of how the turn ended.
+    pub result: Option<Result<(), Fault>>,
+    pub conversation: Option<String>,
+    /// The latest tool call or line of output.
+    pub doing: String,
+    pub streamed: Tally,
+    transcribed: Tally,
+    run_total: u64,
+}
+
+impl<'a> Account<'a> {
+    /// Call it before the agent starts, so that a resumed conversation's earlier turns are not counted.
+    pub fn new(host: Option<&'static dyn Host>, resume: Option<&str>, tools: &'a mut ToolLog) -> Self {
+        let mut transcribed = Tally::default();
+        if let Some((host, conversation)) = host.zip(resume) {
+            meter::follow(host, &mut transcribed.meter, host.find_transcript(conversation).as_deref());
+        }
+        Self {
+            host,
+            tools,
+            row: Vec::new(),
+            message: Tail::new(MESSAGE_BYTES),
+            stderr: Tail::new(4000),
+            result: None,
+            conversation: None,
+            doing: "working".into(),
+            streamed: Tally::default(),
+            transcribed,
+            run_total: 0,
+        }
+    }
+
+    /// The end of the worker's last message, without colours.
+    pub fn message(&self) -> String {
+        let text = self.message.text();
+        let start = text.rmatch_indices('\n').nth(MESSAGE_LINES).map_or(0, |(at, _)| at + 1);
+        unpaint(&text[start..])
+    }
+
+    /// Streams are prompt but partial, and transcripts exact but late; the highest count wins.
+    pub fn tokens(&self) -> u64 {
+        self.streamed.turn.spent.tokens.max(self.transcribed.turn.spent.tokens).max(self.run_total)
+    }
+
+    /// Some hosts tell of refused tool calls only in the transcript.
+    pub fn denials(&self) -> u64 {
+        self.streamed.meter.denials.max(self.transcribed.meter.denials)
+    }
+
+    /// The host has summed up the conversation, and the brief with it.
+    pub fn was_compacted(&self) -> bool {
+        self.streamed.meter.compacted || self.transcribed.meter.compacted
+    }
+
+    /// Takes the next bytes of stdout, and passes on each new tool call.
+    pub fn read(&mut self, bytes: &[u8], called: &mut dyn FnMut(String)) {
+        let Some(host) = self.host else {
+            self.message.push(bytes);
+            let line = bytes.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+            if !line.is_empty() {
+                self.doing = String::from_utf8_lossy(&line[..line.len().min(DOING_LENGTH)]).into();
+            }
+            return;
+        };
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            if self.row.len() <= ROW_BYTES {
+                self.row.extend_from_slice(piece);
+            }
+            if piece.ends_with(b"\n") {
+                let row = std::mem::take(&mut self.row);
+                if row.len() <= ROW_BYTES {
+                    host.read_stream_row(&row, &mut |signal| self.hear(&signal, called));
+                }
+            }
+        }
+    }
+
+    fn hear(&mut self, signal: &Signal, called: &mut dyn FnMut(String)) {
+        let new_call = meter::count(signal, &mut self.streamed.meter, &mut self.streamed.turn);
+        if let Some(action) = meter::log_tools(signal, new_call, self.tools) {
+            self.doing = text::excerpt(&action, DOING_LENGTH);
+            called(self.doing.clone());
+        }
+        match signal {
+            Signal::Conversation(id) => self.conversation = Some((*id).into()),
+            Signal::RunTotal(tokens) => self.run_total = self.run_total.max(*tokens),
+            Signal::Returned(_) => self.doing = "thinking".into(),
+            Signal::Said(text) => {
+                self.message = Tail::new(MESSAGE_BYTES);
+                self.message.push(text.as_bytes());
+            }
+            Signal::Saying(text) => self.message.push(text.as_bytes()),
+            Signal::Succeeded => self.result = Some(Ok(())),
+            Signal::Failed(fault) => {
+                // One row can have the time of the reset, and a later one the words.
+                let kind = match &self.result {
+                    Some(Err(Fault { kind: timed @ Kind::Quota(Some(_)), .. })) => *timed,
+                    _ => fault.kind,
+                };
+                self.result = Some(Err(Fault { kind, ..fault.clone() }));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn read_transcript(&mut self) {
+        let (Some(host), Tally { meter, turn }) = (self.host, &mut self.transcribed) else { return };
+        if meter.transcript.is_empty() {
+            let found = self.conversation.as_deref().and_then(|conversation| host.find_transcript(conversation));
+            meter.transcript = found.map(|path| path.to_string_lossy().into()).unwrap_or_default();
+        }
+        meter::catch_up(host, meter, turn);
+    }
+}

@@ -1,0 +1,165 @@
+//! Getting a goal to run: setting it, or picking it up as it is.
+
+use super::end_agents;
+use crate::app::caller::Caller;
+use crate::app::command::wait::predecessors;
+use crate::app::command::{control, edit, set, terms};
+use crate::app::place::Place;
+use crate::app::{Error, PATIENCE};
+use crate::goal::command::{Placement, Statement};
+use crate::goal::owner::Driver;
+use crate::goal::pause::Reason;
+use crate::goal::{Draft, Goal, Status, trust};
+use crate::store::config::Config;
+use crate::store::{Stored, Thread};
+use crate::sys::lock::Lock;
+
+/// What `run` was asked to do. `caller` is the runner, which becomes the goal's owner.
+pub(super) struct Request<'a> {
+    pub place: &'a Place,
+    pub caller: &'a Caller,
+    pub statement: &'a Statement,
+    pub once: bool,
+}
+
+pub(super) struct Claim {
+    pub thread: Thread,
+    pub goal: Goal,
+    pub notices: Vec<String>,
+    /// One runner a goal. The system frees it even if we are killed.
+    pub _lock: Lock,
+}
+
+impl Request<'_> {
+    pub fn claim(&self) -> Result<Claim, Error> {
+        let found = self.place.thread();
+        let existing = found.load()?;
+        self.caller.refuse_worker("run", &found, existing.as_ref())?;
+        let is_new = match (existing, &self.statement.objective) {
+            (None, None) => return Err(self.place.no_goal()),
+            (Some(stored), None) if self.changes_the_gate_of_finished(&stored.goal)? => return Err(Error::Complete),
+            (Some(_), None) => false,
+            (Some(stored), Some(objective)) => !self.is_rerun(&found, &stored, objective)?,
+            (None, Some(_)) => true,
+        };
+        let thread = if is_new { set::thread_for_new_goal(self.place) } else { found };
+        let taken = || Error::Owned { driver: "another `goal-state run`".into(), is_caller: false };
+        let lock = thread.claim_for_runner()?.ok_or_else(taken)?;
+        let mut notices = Vec::new();
+        if is_new {
+            let said = set::set(self.place, self.caller, self.statement)?.said;
+            notices.push(said.trim_start_matches("Goal set.").trim().to_owned());
+        }
+        let goal = self.pick_up(&thread, is_new, &mut notices)?;
+        notices.retain(|notice| !notice.is_empty());
+        Ok(Claim { thread, goal, notices, _lock: lock })
+    }
+
+    /// The same command line must find its goal even if the worker has changed the file, or the queue has moved on.
+    fn is_rerun(&self, thread: &Thread, stored: &Stored, objective: &str) -> Result<bool, Error> {
+        let goal = &stored.goal;
+        Ok(match self.statement.placement {
+            Some(Placement::Replace) => false,
+            _ if self.names(goal) => !self.changes_the_gate_of_finished(goal)?,
+            _ if stored.saved.as_deref().is_some_and(|saved| self.names(saved)) => true,
+            Some(Placement::Queue) => goal.queue.iter().any(|queued| queued.objective.as_str() == objective),
+            None => predecessors(thread, goal).iter().any(|earlier| self.names(earlier)),
+        })
+    }
+
+    fn names(&self, goal: &Goal) -> bool {
+        self.statement.objective.as_deref().is_none_or(|objective| objective == goal.objective.as_str())
+    }
+
+    /// `goal` with the stated objective and terms laid over it.
+    fn stated_over(&self, goal: &Goal) -> Result<Draft, Error> {
+        let Statement { objective, terms: stated, .. } = self.statement;
+        Ok(terms::draft(self.place.root(), objective.as_deref(), Some(&goal.objective), stated, &goal.terms)?.0)
+    }
+
+    /// An old finish must not pass for one through a gate that it never met.
+    fn changes_the_gate_of_finished(&self, goal: &Goal) -> Result<bool, Error> {
+        if !goal.is_complete() {
+            return Ok(false);
+        }
+        let (stated, met) = (self.stated_over(goal)?.terms, &goal.terms);
+        Ok((&stated.checks, &stated.protect, &stated.judge, stated.review)
+            != (&met.checks, &met.protect, &met.judge, met.review))
+    }
+
+    /// Makes the goal the runner's, in at most one save. One that is complete or stays unapproved is left as it is.
+    fn pick_up(&self, thread: &Thread, is_new: bool, notices: &mut Vec<String>) -> Result<Goal, Error> {
+        let Self { place, caller, statement, .. } = *self;
+        let mut locked = thread.lock(PATIENCE)?;
+        let mut stored = locked.load(false)?.ok_or_else(|| place.no_goal())?;
+        match stored.owner().map(|owner| owner.driver) {
+            Some(Driver::Hooks) if stored.goal.is_active() => caller.rival(thread, &stored).map_or(Ok(()), Err)?,
+            Some(Driver::Runner) if !stored.note.driver.ended => end_agents(thread),
+            _ => {}
+        }
+        if stored.goal.is_complete() || !(stored.is_approved() || self.approves(&stored)?) {
+            return Ok(stored.goal);
+        }
+        let before = stored.goal.to_file_text();
+        if !stored.is_approved() {
+            self.approve(thread, &mut stored)?;
+        }
+        if !is_new && self.names(&stored.goal) && statement.terms != Default::default() {
+            let terms = Statement { objective: None, ..statement.clone() };
+            notices.extend(edit::apply(thread, place, caller, &terms, &mut stored.goal, false)?);
+        }
+        if self.resumes(&stored.goal) {
+            // Starting the runner answers no question.
+            let blockers = stored.goal.blockers.clone();
+            notices.push(control::reactivate(thread, &place.workspace, caller, &mut stored)?);
+            stored.goal.blockers = blockers;
+        }
+        if stored.goal.owner != caller.owner && stored.goal.is_active() {
+            stored.note.driver = Default::default();
+            caller.claim(thread, &mut stored.goal)?;
+        }
+        if stored.goal.owner == caller.owner {
+            stored.note.stop_clock();
+            stored.note.driver.ended = false;
+        }
+        // The ledger must know a file from elsewhere before the first turn can change it.
+        if stored.foreign || stored.goal.to_file_text() != before {
+            locked.save(&mut stored)?;
+        } else {
+            locked.save_note(&stored.note);
+        }
+        Ok(stored.goal)
+    }
+
+    /// Terms given to `run` approve a file that matches them, which is how a CI job carries on an earlier one's goal.
+    fn approves(&self, stored: &Stored) -> Result<bool, Error> {
+        let goal = &stored.goal;
+        let Some(saved) = stored.saved.as_ref().filter(|saved| !saved.is_complete()) else {
+            let defaults = Config::load()?.defaults;
+            return Ok(self.names(goal) && trust::is_matched_by(goal, &self.statement.terms, &defaults));
+        };
+        // The ledger knows this thread, so the command line must state all that differs from its record.
+        let stated = self.stated_over(saved)?;
+        let keeps_baseline = saved.goal_id != goal.goal_id || saved.baseline == goal.baseline;
+        Ok(stated == goal.draft() && stated != saved.draft() && keeps_baseline && goal.queue.is_empty())
+    }
+
+    /// The terms were the user's all along, so this is no edit, and the goal stands as the file has it.
+    fn approve(&self, thread: &Thread, stored: &mut Stored) -> Result<(), Error> {
+        let edits = stored.goal.edits.len();
+        control::approve(thread, &self.place.workspace, self.caller, stored)?;
+        let goal = &mut stored.goal;
+        goal.edits.truncate(edits);
+        (goal.status, goal.pause, goal.waiting) = match thread.read()?.filter(|_| stored.newly_paused) {
+            Some(file) => (file.status, file.pause, file.waiting),
+            None => (Status::Active, None, None),
+        };
+        Ok(())
+    }
+
+    /// Cron must never undo a pause that was meant, and a review is the user's to end.
+    fn resumes(&self, goal: &Goal) -> bool {
+        let meant = goal.is_paused_for(Reason::Review) || (self.once && !goal.is_paused_for(Reason::Interrupted));
+        goal.status == Status::Paused && !meant
+    }
+}

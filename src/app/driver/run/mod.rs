@@ -1,0 +1,73 @@
+//! The runner driver: start the agent for a turn, pass its last message to `decide`, repeat.
+
+mod account;
+mod agent;
+mod claim;
+mod runner;
+mod supervisor;
+mod worktree;
+
+use std::path::PathBuf;
+
+pub use self::agent::Agent;
+use self::claim::{Claim, Request};
+use self::runner::Runner;
+pub use self::worktree::enter_worktree;
+use crate::app::Error;
+use crate::app::caller::Caller;
+use crate::app::command::show;
+use crate::app::place::Place;
+use crate::goal::command::Statement;
+use crate::goal::fault::RetryPolicy;
+use crate::goal::owner::{Driver, Owner};
+use crate::store::Thread;
+use crate::store::config::Config;
+use crate::sys::{env, procs, signals};
+use crate::view::card::Card;
+use crate::view::run::Event;
+
+pub struct Options {
+    pub agent: Agent,
+    /// Where the agent starts.
+    pub folder: PathBuf,
+    /// A new conversation each turn.
+    pub fresh: bool,
+    pub once: bool,
+    /// Seconds of silence after which the agent is stopped.
+    pub turn_timeout: u64,
+    pub wait_for_quota: bool,
+}
+
+impl Options {
+    fn owner(&self) -> Owner {
+        Owner { driver: Driver::Runner, host: self.agent.host.map(|host| host.traits().name.into()), session: None }
+    }
+}
+
+/// Returns the goal as it stopped. With `--once` it may still be active.
+pub fn run(
+    place: &Place,
+    caller: &Caller,
+    statement: &Statement,
+    options: &Options,
+    observe: &mut dyn FnMut(Event),
+) -> Result<Card, Error> {
+    let retries = RetryPolicy { first_delay: Config::load()?.retry_delay, wait_for_quota: options.wait_for_quota };
+    let caller = Caller { owner: Some(options.owner()), ..caller.clone() };
+    let Claim { thread, goal, notices, _lock } =
+        Request { place, caller: &caller, statement, once: options.once }.claim()?;
+    signals::catch();
+    observe(Event::started(&goal, &thread.path));
+    notices.into_iter().for_each(|message| observe(Event::Notice { message }));
+    let stored = Runner::new(place, &thread, options, retries, &goal, observe).run()?;
+    let card = show::card(&thread, stored);
+    // A finish from before this run may be about other files.
+    let card = if goal.is_complete() { show::look_at_tree(card) } else { card };
+    observe(Event::stopped(&card));
+    Ok(card)
+}
+
+/// Ends all that this thread's agents have started, a killed runner's too.
+fn end_agents(thread: &Thread) {
+    procs::kill_marked(env::RUNNER, &thread.path.to_string_lossy());
+}

@@ -1,0 +1,156 @@
+//! Counting tokens and tool calls from a conversation's transcripts, each row once.
+
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use crate::goal::report;
+use crate::host::Host;
+use crate::host::signal::Signal;
+use crate::prompt::packet::ToolLog;
+use crate::store::note::{Meter, TurnNote};
+use crate::sys::files;
+
+/// How many replies and calls to remember, for hosts that write them more than once.
+const REMEMBERED: usize = 24;
+/// How far back the judge's evidence is looked for.
+const EVIDENCE_BYTES: u64 = 4 << 20;
+/// How far back a look that saves nothing goes.
+const PEEK_BYTES: u64 = 256 << 10;
+
+fn transcripts(host: &dyn Host, meter: &Meter) -> Vec<PathBuf> {
+    let main = Some(PathBuf::from(&meter.transcript)).filter(|_| !meter.transcript.is_empty());
+    main.iter().flat_map(|main| host.subagent_transcripts(main)).chain(main.clone()).collect()
+}
+
+pub(in crate::app) fn size(path: &Path) -> u64 {
+    files::stamp(path).map_or(0, |stamp| stamp.size)
+}
+
+/// Counts from here on, unless it is counting this transcript already.
+pub(in crate::app) fn follow(host: &dyn Host, meter: &mut Meter, transcript: Option<&Path>) {
+    let Some(transcript) = transcript.map(Path::to_string_lossy) else { return };
+    let is_known = meter.transcript == transcript;
+    if is_known && meter.counting {
+        return;
+    }
+    let start = if is_known { meter.start } else { size(transcript.as_ref().as_ref()) };
+    *meter = Meter { transcript: transcript.into(), counting: true, start, ..Meter::default() };
+    meter.offsets = transcripts(host, meter).iter().map(|path| (path.to_string_lossy().into(), size(path))).collect();
+}
+
+/// Reads what the host has written since the last time.
+pub(in crate::app) fn catch_up(host: &dyn Host, meter: &mut Meter, turn: &mut TurnNote) {
+    for path in transcripts(host, meter) {
+        let name = path.to_string_lossy().into_owned();
+        let is_main = name == meter.transcript;
+        let from = meter.offsets.get(&name).copied().unwrap_or(0);
+        if size(&path) == from {
+            continue;
+        }
+        let mut count_own = |signal: Signal| {
+            if is_main || matches!(signal, Signal::Spent { .. } | Signal::Called(_)) {
+                count(&signal, meter, turn);
+            }
+        };
+        let end = read_rows(&path, from, &mut |row| host.read_transcript_row(row, &mut count_own));
+        meter.offsets.insert(name, end);
+    }
+}
+
+/// Returns a tool call's description, the first time that it is seen.
+pub(in crate::app) fn count(signal: &Signal, meter: &mut Meter, turn: &mut TurnNote) -> Option<String> {
+    match signal {
+        Signal::Spent { reply, tokens } => {
+            let before = reply.and_then(|reply| remember(meter, reply, *tokens));
+            turn.spent.tokens = turn.spent.tokens.saturating_add(tokens.saturating_sub(before.unwrap_or(0)));
+        }
+        Signal::Called(call) if call.id.and_then(|id| remember(meter, id, 0)).is_none() => {
+            let (action, detail) = call.describe();
+            turn.calls.add(&action, detail);
+            return Some(action);
+        }
+        Signal::Compacted => meter.compacted = true,
+        Signal::Denied => meter.denials += 1,
+        Signal::Interrupted => meter.interrupted = true,
+        Signal::Failed(fault) => meter.failure = Some(fault.message.clone()),
+        Signal::Rival(driving) => meter.rival = *driving,
+        Signal::Queued(input) => meter.queued.push_back(crate::goal::text::head(input, 200).into()),
+        Signal::Dequeued(input) => {
+            let position =
+                input.map_or(Some(0), |input| meter.queued.iter().position(|queued| input.starts_with(queued)));
+            position.map(|position| meter.queued.remove(position));
+        }
+        _ => {}
+    }
+    None
+}
+
+/// Notes that `id` has cost `tokens`, and returns what it had been counted as.
+fn remember(meter: &mut Meter, id: &str, tokens: u64) -> Option<u64> {
+    let known =
+        meter.counted.iter().position(|(known, _)| known == id).and_then(|position| meter.counted.remove(position));
+    let before = known.map(|(_, tokens)| tokens);
+    meter.counted.push_back((id.into(), tokens.max(before.unwrap_or(0))));
+    meter.counted.drain(..meter.counted.len().saturating_sub(REMEMBERED));
+    before
+}
+
+/// The meter as it would be after the end of the main transcript was read. Saves nothing.
+pub(in crate::app) fn peek(host: &dyn Host, meter: &Meter) -> Meter {
+    let (path, mut seen, mut turn) = (Path::new(&meter.transcript), meter.clone(), TurnNote::default());
+    if let Some(from) = meter.offsets.get(&meter.transcript) {
+        read_rows(path, size(path).saturating_sub(PEEK_BYTES).max(*from), &mut |row| {
+            host.read_transcript_row(row, &mut |signal| drop(count(&signal, &mut seen, &mut turn)))
+        });
+    }
+    seen
+}
+
+/// Why the running turn has ended with no hook to say so, if the transcript shows that.
+pub(in crate::app) fn cut_off(host: &dyn Host, meter: &Meter) -> Option<String> {
+    let Meter { failure, interrupted, .. } = peek(host, meter);
+    failure.map(|error| format!("the agent failed: {error}")).or(interrupted.then(|| "you interrupted it".into()))
+}
+
+/// The latest tool calls and results since the goal was set.
+pub(in crate::app) fn evidence(host: &dyn Host, meter: &Meter) -> ToolLog {
+    let path = Path::new(&meter.transcript);
+    let (mut log, mut seen, mut turn) = (ToolLog::default(), Meter::default(), TurnNote::default());
+    let mut note = |signal: Signal| drop(log_tools(&signal, count(&signal, &mut seen, &mut turn), &mut log));
+    read_rows(path, meter.start.max(size(path).saturating_sub(EVIDENCE_BYTES)), &mut |row| {
+        host.read_transcript_row(row, &mut note)
+    });
+    log
+}
+
+/// `new_call` is what [`count`] returned for the signal, and is passed on.
+pub(in crate::app) fn log_tools(signal: &Signal, new_call: Option<String>, log: &mut ToolLog) -> Option<String> {
+    match (signal, &new_call) {
+        (Signal::Returned(result), _) => log.returned(&result.text()),
+        (_, Some(call)) => log.called(call),
+        _ => {}
+    }
+    new_call
+}
+
+/// Passes on each whole line from `offset`, and returns where the next read starts.
+fn read_rows(path: &Path, mut offset: u64, each: &mut dyn FnMut(&[u8])) -> u64 {
+    let Ok(Some((mut file, size))) = files::open(path) else { return offset };
+    // A transcript that shrank was rewritten, and what it holds has been counted.
+    if offset >= size || file.seek(SeekFrom::Start(offset)).is_err() {
+        return size;
+    }
+    let mut reader = BufReader::with_capacity((size - offset).min(128 << 10) as usize, file.take(size - offset));
+    let mut row = Vec::new();
+    loop {
+        row.clear();
+        let length = reader.by_ref().take(report::MAX_BYTES).read_until(b'\n', &mut row).unwrap_or(0) as u64;
+        match row.last() {
+            Some(b'\n') => each(&row),
+            // Too long to hold. Its pieces are no JSON, so the rest of it is passed over too.
+            _ if length == report::MAX_BYTES => {}
+            _ => return offset,
+        }
+        offset += length;
+    }
+}

@@ -1,0 +1,10 @@
+//! What every driver shares: lock, load, step or decide, gather facts, save.
+
+pub mod check;
+mod facts;
+pub(super) mod goal_watch;
+pub(super) mod judge;
+pub(super) mod meter;
+pub(super) mod notify;
+pub(super) mod turn;
+pub(super) mod workspace;
