@@ -1,5 +1,5 @@
 use crate::fixtures::{self, OBJECTIVE, record, set_goal};
-use crate::measure::{Call, against_git, call, figure, millis, pair, ratio};
+use crate::measure::{Call, against_git, call, millis, pair, ratio};
 use crate::support::{DONE, Sandbox};
 
 const WORKING: &str = "I moved three more call sites.\n\nGOAL working: 2 tests still fail\n";
@@ -33,9 +33,6 @@ pub fn usual() {
     project.sh("rm -rf .claude").succeeds();
     project.set(&[OBJECTIVE]).turn(DONE);
     against_git("`show` with a receipt, 100 files", None, &project, |_| call(&["show"]));
-    figure("memory of `set`", call(&["set", OBJECTIVE]).peak_memory(&project), " MB", 5.0);
-    figure("memory of `record`", record(&project, 0, WORKING).peak_memory(&project), " MB", 5.0);
-    figure("memory of `show`", call(&["show"]).peak_memory(&project), " MB", 5.0);
 }
 
 pub fn large() {

@@ -5,6 +5,7 @@ pub mod env;
 pub mod files;
 pub mod git;
 pub mod lock;
+mod orphan_killer;
 pub mod parallel;
 pub mod process;
 pub mod protect;
@@ -12,7 +13,6 @@ pub mod signals;
 pub mod terminal;
 pub mod tree;
 mod walk;
-mod warden;
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

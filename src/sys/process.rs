@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{platform, procs, warden};
+use super::{orphan_killer, platform, procs};
 
 /// Marks all that one run starts, so that stopping it also finds what has left the group, as `timeout` does.
 const JOB: &str = "GOAL_STATE_JOB";
@@ -45,13 +45,13 @@ pub struct Group(u32);
 
 impl Group {
     fn led_by(leader: u32) -> Self {
-        warden::watch(leader);
+        orphan_killer::watch(leader);
         Self(leader)
     }
 
     /// Lets it outlive us.
     pub fn release(self) {
-        warden::forget(self.0);
+        orphan_killer::forget(self.0);
         std::mem::forget(self);
     }
 
@@ -63,7 +63,7 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         platform::end_group(self.0, true);
-        warden::forget(self.0);
+        orphan_killer::forget(self.0);
     }
 }
 

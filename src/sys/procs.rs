@@ -1,54 +1,80 @@
-//! Other processes: whether they live, and which of them we descend from. Linux tells the most.
+//! Other processes: whether they live, how they were started, and which of them we descend from.
 
-use std::io::Read;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
-use super::{files, platform};
+use super::platform;
 
-const SHELLS: [&str; 8] = ["sh", "bash", "dash", "zsh", "fish", "ash", "env", "timeout"];
+const SHELLS: [&str; 11] = ["sh", "bash", "dash", "zsh", "fish", "ash", "env", "timeout", "cmd", "powershell", "pwsh"];
+/// Windows keeps a dead parent's id and gives it out again, so a chain of parents can be a circle.
+const MOST_ANCESTORS: usize = 256;
+const TICKS_A_SECOND: u64 = 100;
 
 /// A process, told apart from a later one with the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Process {
     pub pid: u32,
+    /// In ticks since [`platform::start_time_origin`]. Only whole seconds are compared.
     started: Option<u64>,
 }
 
-struct Stat {
-    name: String,
-    dead: bool,
-    parent: u32,
-    started: u64,
+/// What the system says of a process at one moment.
+struct Sighting {
+    process: Process,
+    parent: Option<u32>,
+    is_shell: bool,
+    has_exited: bool,
 }
 
-fn stat(pid: u32) -> Option<Stat> {
-    // One read: the file claims to be empty, so reading it whole would take six.
-    let mut buffer = [0; 1024];
-    let length = std::fs::File::open(format!("/proc/{pid}/stat")).and_then(|mut file| file.read(&mut buffer)).ok()?;
-    let line = String::from_utf8_lossy(&buffer[..length]);
-    let (name, fields) = line.split_once('(')?.1.rsplit_once(") ")?;
-    let fields: Vec<_> = fields.split(' ').collect();
-    Some(Stat {
-        name: name.into(),
-        dead: fields[0] == "Z",
-        parent: fields.get(1)?.parse().ok()?,
-        started: fields.get(19)?.parse().ok()?,
+/// Opened once, since that reads figures for the whole machine. Each question then reads one process afresh.
+static SYSTEM: LazyLock<Option<(Mutex<System>, u64)>> =
+    LazyLock::new(|| Some((Mutex::new(System::new().ok()?), platform::start_time_origin())));
+
+fn basics() -> ProcessRefreshKind {
+    ProcessRefreshKind::nothing().without_tasks()
+}
+
+fn with_environment() -> ProcessRefreshKind {
+    basics().with_environ(UpdateKind::Always)
+}
+
+fn ask<T>(pid: u32, details: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
+    let pid = Pid::from_u32(pid);
+    let mut system = SYSTEM.as_ref()?.0.lock().unwrap_or_else(PoisonError::into_inner);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, details);
+    system.process(pid).map(read)
+}
+
+fn sight(pid: u32) -> Option<Sighting> {
+    let origin = SYSTEM.as_ref()?.1;
+    ask(pid, basics(), |found| Sighting {
+        process: Process { pid, started: Some(found.start_time().saturating_sub(origin) * TICKS_A_SECOND) },
+        parent: found.parent().map(Pid::as_u32),
+        is_shell: SHELLS.contains(&found.name().to_string_lossy().trim_end_matches(".exe")),
+        has_exited: matches!(found.status(), ProcessStatus::Zombie | ProcessStatus::Dead),
     })
 }
 
-fn ancestors() -> impl Iterator<Item = u32> {
-    std::iter::successors(platform::parent(), |pid| Some(stat(*pid)?.parent)).take_while(|pid| *pid > 0)
+/// Our parent first. Each is read only when it is asked for.
+fn ancestors() -> impl Iterator<Item = Sighting> {
+    let mut next = sight(std::process::id()).and_then(|own| own.parent);
+    let step = move || {
+        let ancestor = sight(next?)?;
+        next = ancestor.parent;
+        Some(ancestor)
+    };
+    std::iter::from_fn(step).take(MOST_ANCESTORS)
 }
 
-fn has_variable(pid: u32, assignment: &str) -> bool {
-    let environment = std::fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
-    environment.split(|byte| *byte == 0).any(|entry| entry == assignment.as_bytes())
+fn began_with(process: &sysinfo::Process, assignment: &str) -> bool {
+    process.environ().iter().any(|entry| entry == assignment)
 }
 
 impl Process {
     pub fn with_id(pid: u32) -> Self {
-        Self { pid, started: stat(pid).map(|stat| stat.started) }
+        sight(pid).map_or(Self { pid, started: None }, |found| found.process)
     }
 
     pub fn current() -> Self {
@@ -57,20 +83,17 @@ impl Process {
 
     /// The program that started us, past any shells.
     pub fn caller() -> Option<Self> {
-        ancestors().find(|pid| stat(*pid).is_none_or(|stat| !SHELLS.contains(&stat.name.as_str()))).map(Self::with_id)
+        ancestors().find(|ancestor| !ancestor.is_shell).map(|ancestor| ancestor.process)
     }
 
     pub fn is_alive(self) -> bool {
-        match self.started {
-            Some(started) => stat(self.pid).is_some_and(|stat| !stat.dead && stat.started == started),
-            None => platform::exists(self.pid),
-        }
+        sight(self.pid).is_some_and(|found| !found.has_exited && self.is(found.process))
     }
 
     /// Empty where the system doesn't tell.
     pub fn arguments(self) -> Vec<String> {
-        let line = std::fs::read(format!("/proc/{}/cmdline", self.pid)).unwrap_or_default();
-        String::from_utf8_lossy(&line).split_terminator('\0').map(String::from).collect()
+        let words = |found: &sysinfo::Process| found.cmd().iter().map(|word| word.to_string_lossy().into()).collect();
+        ask(self.pid, basics().with_cmd(UpdateKind::Always), words).unwrap_or_default()
     }
 
     /// As Ctrl-C would. Returns whether it could.
@@ -79,19 +102,55 @@ impl Process {
     }
 
     pub fn is_our_ancestor(self) -> bool {
-        self.is_alive() && ancestors().any(|pid| pid == self.pid)
+        ancestors().any(|ancestor| self.is(ancestor.process))
+    }
+
+    /// Where our start is unknown, the id alone decides.
+    fn is(self, found: Self) -> bool {
+        let second = |process: Self| process.started.map(|ticks| ticks / TICKS_A_SECOND);
+        self.pid == found.pid && (self.started.is_none() || second(self) == second(found))
     }
 }
 
 /// Whether we, or a process that we descend from, began with this variable: unsetting it hides nothing.
 pub fn inherited(name: &str, value: &str) -> bool {
     let assignment = format!("{name}={value}");
-    super::env::var(name).is_some_and(|own| own == value) || ancestors().any(|pid| has_variable(pid, &assignment))
+    let has_it = |ancestor: Sighting| {
+        ask(ancestor.process.pid, with_environment(), |found| began_with(found, &assignment)).unwrap_or(false)
+    };
+    super::env::var(name).is_some_and(|own| own == value) || ancestors().any(has_it)
 }
 
 /// Kills whatever began with this variable, even if it has left its process group.
 pub fn kill_marked(name: &str, value: &str) {
     let assignment = format!("{name}={value}");
-    let pids = files::list("/proc".as_ref()).into_iter().filter_map(|path| path.file_name()?.to_str()?.parse().ok());
-    pids.filter(|pid| *pid != std::process::id() && has_variable(*pid, &assignment)).for_each(platform::kill);
+    // Not the shared one, which would keep every process's environment in memory.
+    let Ok(mut system) = System::new() else { return };
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, with_environment());
+    for (pid, found) in system.processes() {
+        if pid.as_u32() != std::process::id() && began_with(found, &assignment) {
+            platform::kill(pid.as_u32());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_process_is_told_from_a_later_one_with_its_id() {
+        let own = Process::current();
+        let shifted = |ticks: u64| Process { started: own.started.map(|started| started + ticks), ..own };
+        assert!(own.is_alive());
+        assert!(shifted(TICKS_A_SECOND - 1).is_alive(), "a stored start may be finer than a second");
+        assert!(!shifted(TICKS_A_SECOND).is_alive());
+    }
+
+    #[test]
+    fn our_caller_is_our_ancestor_and_we_are_not() {
+        assert!(Process::caller().unwrap().is_our_ancestor());
+        assert!(!Process::current().is_our_ancestor());
+        assert_eq!(Process::current().arguments(), std::env::args().collect::<Vec<_>>());
+    }
 }

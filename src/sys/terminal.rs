@@ -29,7 +29,7 @@ impl Screen {
         let terminal = ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?);
         let (sender, events) = mpsc::channel();
         let screen = Self { terminal, shown: Buffer::default(), events };
-        // Before the message, which would vanish with the alternate screen.
+        // Restore the terminal before a panic prints, or its message would vanish with the alternate screen.
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             restore();

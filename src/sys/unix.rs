@@ -6,7 +6,6 @@ use std::process::Command;
 use std::time::Duration;
 
 use rustix::fs::OFlags;
-use rustix::io::Errno;
 use rustix::process::{Pid, Signal};
 use rustix::time::{ClockId, clock_gettime};
 
@@ -115,10 +114,8 @@ pub fn interrupt(id: u32) -> bool {
     pid(id).is_some_and(|id| rustix::process::kill_process(id, Signal::INT).is_ok())
 }
 
-pub fn exists(id: u32) -> bool {
-    pid(id).is_some_and(|id| rustix::process::test_kill_process(id) != Err(Errno::SRCH))
-}
-
-pub fn parent() -> Option<u32> {
-    Some(std::os::unix::process::parent_id())
+/// What to count a process's start from, so that the figure stays the same when the clock is set.
+pub fn start_time_origin() -> u64 {
+    // Linux keeps the time since boot, and the boot time that is added to it moves with the clock.
+    if cfg!(target_os = "linux") { sysinfo::System::boot_time().unwrap_or(0) } else { 0 }
 }

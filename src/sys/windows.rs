@@ -79,12 +79,7 @@ pub fn interrupt(_: u32) -> bool {
     false
 }
 
-/// Not known here, so an owner counts as live until its session ends or the user takes over.
-pub fn exists(_: u32) -> bool {
-    true
-}
-
-/// Not known either; any id will do for [`exists`].
-pub fn parent() -> Option<u32> {
-    Some(u32::MAX)
+/// Windows keeps the time at which a process started, and setting the clock doesn't move it.
+pub fn start_time_origin() -> u64 {
+    0
 }

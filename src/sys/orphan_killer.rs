@@ -1,4 +1,4 @@
-//! Ends our process groups if we are killed outright, which no code of ours could.
+//! A small shell that outlives us and ends our process groups if we are killed outright, when no code of ours runs.
 
 use std::io::Write;
 use std::process::{Child, Stdio};
@@ -11,13 +11,13 @@ const SCRIPT: &str = r#"while read -r line; do groups=$line; done
 [ -n "$groups" ] || exit 0
 kill -s TERM -- $groups; sleep 1; kill -s KILL -- $groups"#;
 
-struct Warden {
+struct OrphanKiller {
     groups: Vec<u32>,
     /// Started on first use. Without one, a killed runner's agents last until the next run.
     shell: Option<Child>,
 }
 
-static WARDEN: Mutex<Warden> = Mutex::new(Warden { groups: Vec::new(), shell: None });
+static KILLER: Mutex<OrphanKiller> = Mutex::new(OrphanKiller { groups: Vec::new(), shell: None });
 
 pub(super) fn watch(group: u32) {
     amend(|groups| groups.push(group));
@@ -28,7 +28,7 @@ pub(super) fn forget(group: u32) {
 }
 
 fn amend(change: impl FnOnce(&mut Vec<u32>)) {
-    let Warden { groups, shell } = &mut *WARDEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let OrphanKiller { groups, shell } = &mut *KILLER.lock().unwrap_or_else(PoisonError::into_inner);
     change(groups);
     if cfg!(unix) && shell.is_none() {
         let mut command = process::shell(SCRIPT, "/".as_ref());
