@@ -1,5 +1,5 @@
 use crate::fixtures::{self, OBJECTIVE, record, set_goal};
-use crate::measure::{Call, against_git, call, millis, pair, ratio};
+use crate::measure::{Call, against_git, call, figure, millis, pair, ratio};
 use crate::support::{DONE, Sandbox};
 
 const WORKING: &str = "I moved three more call sites.\n\nGOAL working: 2 tests still fail\n";

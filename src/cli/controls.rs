@@ -4,14 +4,14 @@ use std::io::{self, IsTerminal};
 
 use goal_state::app::{self, Done, Error};
 use goal_state::goal::command::{Placement, Statement};
-use goal_state::view::paint::{PLAIN, paint};
+use goal_state::view::paint::Styled;
 use goal_state::view::{json, show};
 
 use super::args::{ObjectiveArgs, PlacementArgs, TermArgs};
 use super::{Context, Exit};
 
 pub fn report(context: &Context, Done { said, card }: Done) -> Result<Exit, Error> {
-    let view = || format!("{}\n\n{}", paint(PLAIN, &said), show::compact(&card, context.dialect()));
+    let view = || Styled::from(format!("{said}\n\n")) + show::compact(&card, context.dialect());
     context.out.either(|| json::goal(card.clone()).with("message", said.as_str()), view);
     Ok(Exit::Done)
 }
@@ -49,10 +49,9 @@ pub fn placing<T>(
         }
         other => return other,
     };
-    context.out.message(&paint(
-        PLAIN,
-        &format!("Not set yet: {unfinished}\n[r]eplace it, [q]ueue the new goal after it, or [c]ancel? "),
-    ));
+    context
+        .out
+        .message(format!("Not set yet: {unfinished}\n[r]eplace it, [q]ueue the new goal after it, or [c]ancel? "));
     let mut answer = String::new();
     let _ = io::stdin().read_line(&mut answer);
     let placement = match answer.trim().to_lowercase().as_str() {
@@ -75,6 +74,6 @@ pub fn edit(
 
 pub fn clear(context: &Context) -> Result<Exit, Error> {
     let said = app::command::clear::clear(&context.place()?, &context.caller)?;
-    context.out.either(|| serde_json::json!({ "cleared": true, "message": said }), || paint(PLAIN, &said) + "\n");
+    context.out.either(|| serde_json::json!({ "cleared": true, "message": said }), || format!("{said}\n"));
     Ok(Exit::Done)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use goal_state::app::{self, Error};
 use goal_state::sys::files;
-use goal_state::view::paint::{DIM, paint};
+use goal_state::view::paint::{DIM, Styled, paint};
 use goal_state::view::{self, json};
 use serde_json::Value;
 
@@ -12,7 +12,8 @@ use super::{Context, Exit, out};
 
 pub fn show(context: &Context, markdown: bool) -> Result<Exit, Error> {
     let card = app::command::show::show(&context.place()?)?;
-    let view = || if markdown { view::markdown::text(&card) } else { view::show::text(&card, context.dialect()) };
+    let view =
+        || if markdown { view::markdown::text(&card).into() } else { view::show::text(&card, context.dialect()) };
     context.out.either(|| json::goal(card.clone()), view);
     Ok(Exit::Done)
 }
@@ -28,9 +29,9 @@ pub fn list(context: &Context, all: bool, wanted: &[String]) -> Result<Exit, Err
         } else {
             " match".into()
         };
-        context.out.message(&format!("No goals{next}.\n"));
+        context.out.message(format!("No goals{next}.\n"));
     } else {
-        context.out.view(&view::list::table(&goals, &place.thread().path, out::columns()));
+        context.out.view(view::list::table(&goals, &place.thread().path, out::columns()));
     }
     Ok(Exit::Done)
 }
@@ -41,10 +42,17 @@ pub fn log(context: &Context, all: bool) -> Result<Exit, Error> {
         let mut values: Vec<_> = logs.into_iter().map(json::log).collect();
         context.out.value(&if all { Value::Array(values) } else { values.swap_remove(0) });
     } else {
-        let pages: Vec<_> = logs.iter().map(view::log::text).collect();
-        let more =
-            more.then(|| format!("\n{}\n", paint(DIM, "`goal-state log --all` has this thread's earlier goals too.")));
-        context.out.view(&(pages.join("\n") + &more.unwrap_or_default()));
+        let mut pages = Styled::default();
+        for (index, log) in logs.iter().enumerate() {
+            if index > 0 {
+                pages += "\n";
+            }
+            pages += view::log::text(log);
+        }
+        if more {
+            pages += paint(DIM, "\n`goal-state log --all` has this thread's earlier goals too.") + "\n";
+        }
+        context.out.view(pages);
     }
     Ok(Exit::Done)
 }
@@ -73,6 +81,6 @@ pub fn statusline(context: &Context) -> Result<Exit, Error> {
         Ok(card) => card.as_ref().map(view::line::status),
         Err(_) => Some("goal unreadable · see `goal-state show`".into()),
     };
-    context.out.either(|| line.clone(), || line.iter().map(|line| format!("{line}\n")).collect());
+    context.out.either(|| line.clone(), || line.iter().map(|line| format!("{line}\n")).collect::<String>());
     Ok(Exit::Done)
 }

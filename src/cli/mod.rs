@@ -107,8 +107,8 @@ fn usage(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         );
     }
     let _ = error.print();
-    let stray = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
-    if stray.is_some_and(|word| !word.to_string().starts_with('-')) {
+    let is_bare_word = error.get(ContextKind::InvalidArg).is_some_and(|word| !word.to_string().starts_with('-'));
+    if error.kind() == ErrorKind::UnknownArgument && is_bare_word {
         Out::new(false).message("An objective or a command of several words goes in quotes.\n");
     }
     if error.use_stderr() { Exit::Usage } else { Exit::Done }.into()

@@ -4,9 +4,11 @@ use std::cell::OnceCell;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
+use anstream::stream::{AsLockedWrite, RawStream};
+use anstream::{AutoStream, ColorChoice};
 use goal_state::app::Error;
 use goal_state::goal::command::Dialect;
-use goal_state::view::paint::{BAD, DIM, PLAIN, paint, unpaint};
+use goal_state::view::paint::{BAD, DIM, Styled, paint};
 use serde::Serialize;
 use serde_json::json;
 
@@ -23,8 +25,8 @@ impl Out {
     }
 
     /// The value with `--json`, else the view.
-    pub fn either<T: Serialize>(&self, value: impl FnOnce() -> T, view: impl FnOnce() -> String) {
-        if self.json { self.value(&value()) } else { self.view(&view()) }
+    pub fn either<T: Serialize, V: Into<Styled>>(&self, value: impl FnOnce() -> T, view: impl FnOnce() -> V) {
+        if self.json { self.value(&value()) } else { self.view(view()) }
     }
 
     pub fn value(&self, value: &impl Serialize) {
@@ -42,13 +44,8 @@ impl Out {
         self.raw((line + "\n").as_bytes());
     }
 
-    pub fn view(&self, view: &str) {
-        let coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        if coloured {
-            self.note(anstream::stdout().write_all(view.as_bytes()))
-        } else {
-            self.raw(unpaint(view).as_bytes())
-        }
+    pub fn view(&self, view: impl Into<Styled>) {
+        self.note(print(io::stdout(), &view.into()));
     }
 
     pub fn raw(&self, bytes: &[u8]) {
@@ -66,25 +63,22 @@ impl Out {
         self.lost.get().is_some()
     }
 
-    pub fn message(&self, view: &str) {
-        let _ = anstream::stderr().write_all(view.as_bytes());
+    pub fn message(&self, view: impl Into<Styled>) {
+        let _ = print(io::stderr(), &view.into());
     }
 
     pub fn failure(&self, error: &Error, dialect: Dialect) -> Exit {
-        let ((exit, _), hint) = (Exit::of_error(error), error.hint(dialect));
+        let hint = error.hint(dialect);
         if self.json {
             self.value(&json!({ "error": error_json(error, hint) }));
         } else {
-            let hint =
-                hint.map(|hint| format!("{} {}\n", paint(DIM, "next:"), paint(PLAIN, &hint.replace('\n', "\n      "))));
-            self.message(&format!(
-                "{} {}\n{}",
-                paint(BAD.bold(), "error:"),
-                paint(PLAIN, &error.to_string()),
-                hint.unwrap_or_default()
-            ));
+            let mut lines = paint(BAD.bold(), "error:") + format!(" {error}\n");
+            if let Some(hint) = hint {
+                lines += paint(DIM, "next:") + format!(" {}\n", hint.replace('\n', "\n      "));
+            }
+            self.message(lines);
         }
-        exit
+        Exit::of_error(error).0
     }
 
     /// For a stream of events.
@@ -98,8 +92,25 @@ impl Out {
         let Some(error) = self.lost.get().filter(|error| error.kind() != ErrorKind::BrokenPipe) else {
             return exit.into();
         };
-        self.message(&format!("error: the command ran, but its output could not be written: {error}\n"));
+        self.message(format!("error: the command ran, but its output could not be written: {error}\n"));
         if exit == Exit::Done { Exit::Error } else { exit }.into()
+    }
+}
+
+pub fn wants_colour(stream: &impl RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
+}
+
+/// The one place where styles become escape codes. `AutoStream` makes an old Windows console understand them.
+fn print<S: RawStream + AsLockedWrite>(mut stream: S, view: &Styled) -> io::Result<()> {
+    if wants_colour(&stream) {
+        let coded: String = view.spans().map(|(style, text)| format!("{style}{text}{style:#}")).collect();
+        let mut stream = AutoStream::always(stream);
+        stream.write_all(coded.as_bytes())?;
+        stream.flush()
+    } else {
+        stream.write_all(view.to_string().as_bytes())?;
+        stream.flush()
     }
 }
 

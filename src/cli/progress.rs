@@ -24,12 +24,12 @@ impl<'a> Progress<'a> {
         if let Some(line) = event.line(out::columns()) {
             self.erase();
             // With `--json`, stdout is kept for the one value.
-            if self.out.json { self.out.message(&(line + "\n")) } else { self.out.view(&(line + "\n")) }
-        } else if let Some(line) = self.can_redraw.then(|| event.live_line(out::columns())).flatten() {
+            if self.out.json { self.out.message(line + "\n") } else { self.out.view(line + "\n") }
+        } else if self.can_redraw
+            && let Some(line) = event.live_line(out::columns())
+        {
             self.erase();
-            self.out.view(&line);
-            // A line with no end stays in the buffer until it is flushed.
-            self.out.raw(b"");
+            self.out.view(line);
         }
     }
 

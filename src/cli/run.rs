@@ -6,7 +6,6 @@ use goal_state::app::{self, Error};
 use goal_state::goal::command::Statement;
 use goal_state::goal::decide::CheckResult;
 use goal_state::host;
-use goal_state::view::paint::{PLAIN, paint};
 use goal_state::view::run::Event;
 use goal_state::view::{json, line};
 
@@ -67,8 +66,7 @@ pub fn check(context: &Context) -> Result<Exit, Error> {
     };
     let view = || {
         let failed = results.iter().filter(|result| !result.run.passed() && !result.output.is_empty());
-        let outputs =
-            failed.map(|result| paint(PLAIN, &format!("\n`{}` ends with:\n{}\n", result.run.command, result.output)));
+        let outputs = failed.map(|result| format!("\n`{}` ends with:\n{}\n", result.run.command, result.output));
         if results.is_empty() {
             format!("This goal has no checks; {} adds one.\n", context.dialect().say("edit --check CMD"))
         } else {

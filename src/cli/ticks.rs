@@ -11,7 +11,6 @@ use goal_state::sys::files;
 use goal_state::view::card::State;
 use goal_state::view::json::{self, NextTick};
 use goal_state::view::line;
-use goal_state::view::paint::{PLAIN, paint};
 
 use super::{Context, Exit};
 
@@ -19,7 +18,8 @@ pub fn begin(context: &Context, messages: &[String], full: bool) -> Result<Exit,
     let Tick { card, brief, driven } = tick::begin(&context.place()?, &context.caller, messages, full)?;
     let goal = &card.goal;
     let Some(brief) = brief else {
-        let (news, next) = (line::news(&card, context.dialect()), NextTick::of(&card, false));
+        let news = line::news(&card, context.dialect());
+        let next = NextTick::of(&card, false);
         let value = || serde_json::json!({ "goal_id": goal.goal_id, "status": goal.status, "reason": json::reason(&card), "message": news, "next": next });
         context.out.either(value, || format!("{news}\n{}", next.as_ref().map(NextTick::text).unwrap_or_default()));
         return Ok(match card.state {
@@ -32,7 +32,7 @@ pub fn begin(context: &Context, messages: &[String], full: bool) -> Result<Exit,
         // In a script's pipe the script records the turn, and its worker must not be told to.
         let reader_records = !driven && (context.caller.actor == Actor::Agent || io::stdout().is_terminal());
         let how = if reader_records { brief::how_to_record(goal) + "\n" } else { String::new() };
-        paint(PLAIN, &format!("Goal {} turn {}\n{brief}\n{how}", goal.goal_id, goal.next_turn()))
+        format!("Goal {} turn {}\n{brief}\n{how}", goal.goal_id, goal.next_turn())
     };
     context
         .out
@@ -48,7 +48,9 @@ pub fn record(context: &Context, goal_id: &str, turn: u64, actions: &[String], f
     let Recorded { card, finished } =
         tick::record(&context.place()?, &context.caller, goal_id, turn, &files::decode_lossy(&message), actions)?;
     let news: Vec<_> = finished.iter().chain([&card]).map(|card| line::news(card, context.dialect())).collect();
-    let (news, next, ended) = (news.join("\n"), NextTick::of(&card, turn == 1), finished.as_ref().unwrap_or(&card));
+    let news = news.join("\n");
+    let next = NextTick::of(&card, turn == 1);
+    let ended = finished.as_ref().unwrap_or(&card);
     let value = || {
         serde_json::json!({
             "goal_id": goal_id,

@@ -8,10 +8,10 @@ use goal_state::app::command::list;
 use goal_state::app::command::watch::{self, Change, Fleet, Kind, POLL};
 use goal_state::sys::signals;
 use goal_state::sys::terminal::{self, Screen};
-use goal_state::view::board::{Board, Request};
+use goal_state::view::board::{Board, Intent};
 use goal_state::view::json;
 
-use super::{Context, Exit};
+use super::{Context, Exit, out};
 
 /// How often the clocks on the screen move.
 const CLOCK: Duration = Duration::from_secs(1);
@@ -57,11 +57,12 @@ fn stream(context: &Context, mut fleet: Fleet) -> Exit {
 }
 
 fn board(context: &Context, mut fleet: Fleet, filtered: bool) -> io::Result<()> {
-    let coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-    let mut board = Board::new(fleet.goals(), coloured, filtered);
+    let mut board = Board::new(fleet.goals(), out::wants_colour(&io::stdout()), filtered);
     signals::catch();
     let mut screen = Screen::open()?;
-    let (mut polled, mut ticked, mut redraw) = (Instant::now(), Instant::now(), true);
+    let mut polled = Instant::now();
+    let mut ticked = Instant::now();
+    let mut redraw = true;
     while goes_on() {
         if std::mem::take(&mut redraw) {
             board.load_details(watch::look_closely);
@@ -70,8 +71,8 @@ fn board(context: &Context, mut fleet: Fleet, filtered: bool) -> io::Result<()> 
         let mut changed = false;
         if let Some(event) = screen.next_event(POLL.saturating_sub(polled.elapsed()))? {
             match board.handle(&event) {
-                Some(Request::Quit) => break,
-                Some(Request::Order(order)) => {
+                Some(Intent::Quit) => break,
+                Some(Intent::Order(order)) => {
                     let outcome = watch::carry_out(&order, &context.caller);
                     changed = fleet.look_at(order.path()).0;
                     board.tell(*order, outcome);
@@ -88,9 +89,11 @@ fn board(context: &Context, mut fleet: Fleet, filtered: bool) -> io::Result<()> 
             board.refresh_visible(|path| {
                 let (has_changed, goal) = fleet.look_at(path);
                 changed |= has_changed;
-                goal.filter(|_| !has_changed)
+                // A change may move its row, so it is left to `update` below.
+                if has_changed { None } else { goal }
             });
-            (ticked, redraw) = (Instant::now(), true);
+            ticked = Instant::now();
+            redraw = true;
         }
         if changed {
             board.update(fleet.goals());

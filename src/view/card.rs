@@ -111,7 +111,7 @@ impl Card {
         self.urgency() <= 4
     }
 
-    /// A turn under way counts.
+    /// What has been used of each limit, the turn under way included.
     pub fn budget(&self) -> Budget {
         self.goal
             .budget(if self.state == State::Running { self.goal.next_turn() } else { self.goal.turns() }, self.unsaved)
@@ -164,9 +164,9 @@ impl Card {
                 format!("{carry_on} {}", if goal.history.is_empty() { "starts it" } else { "carries on" })
             }
             (State::Blocked, _) if dialect != Dialect::SHELL => "reply here, and it goes on".into(),
-            (State::Blocked, _) => match self.host.filter(|_| !by_runner) {
-                Some((title, _)) => format!("reply in {title}, and it goes on"),
-                None => format!("{} lets it go on", resume_with("your answer")),
+            (State::Blocked, _) => match self.host {
+                Some((title, _)) if !by_runner => format!("reply in {title}, and it goes on"),
+                _ => format!("{} lets it go on", resume_with("your answer")),
             },
             (State::Held, _) => format!("leave plan mode, then {carry_on}"),
             (State::Paused, Some(Reason::Review)) => {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::card::Card;
-use super::paint::{BOLD, DIM, PLAIN, WARN, paint};
+use super::paint::{BOLD, DIM, PLAIN, Styled, WARN, paint};
 use super::receipt;
 use crate::goal::Edit;
 
@@ -16,38 +16,40 @@ pub struct Log {
     pub earlier: bool,
 }
 
-pub fn text(log: &Log) -> String {
-    let (card, goal) = (&log.card, &log.card.goal);
+pub fn text(log: &Log) -> Styled {
+    let card = &log.card;
+    let goal = &card.goal;
     let label = if log.earlier && !goal.is_complete() { "dropped unfinished" } else { card.label() };
     let earlier = if log.earlier { " · an earlier goal" } else { "" };
     let place = paint(DIM, &format!("· {} · set {}{earlier}", card.name(), goal.created_at));
-    let mut page =
-        format!("{} {place}\n{}\n\n", paint(card.style().bold(), label), paint(BOLD, goal.objective.as_str()));
-    let detail = |style, text: &str| format!("  {}\n", paint(style, &text.replace('\n', "\n  ")));
+    let mut page = paint(card.style().bold(), label) + " " + place + "\n";
+    page += paint(BOLD, goal.objective.as_str()) + "\n\n";
+    let heading = |turn: u64, when: &str| paint(BOLD, &format!("turn {turn}")) + " " + paint(DIM, when) + "\n";
+    let detail = |style, text: &str| paint(style, &format!("  {}", text.replace('\n', "\n  "))) + "\n";
     let output = |turn: u64| log.outputs.get(&turn).map(|path| detail(DIM, &format!("output: {}", path.display())));
     let mut edits = goal.edits.iter().peekable();
-    let edited = |edit: &Edit| format!("{}\n", paint(WARN, &format!("edited {}", receipt::edit_line(edit))));
+    let edited = |edit: &Edit| paint(WARN, &format!("edited {}", receipt::edit_line(edit))) + "\n";
     for entry in goal.history.entries() {
         page.extend(std::iter::from_fn(|| edits.next_if(|edit| edit.turn <= entry.turn)).map(edited));
-        page += &format!("{} {}\n", paint(BOLD, &format!("turn {}", entry.turn)), paint(DIM, &entry.ts));
+        page += heading(entry.turn, &entry.ts);
         page.extend(entry.actions.iter().map(|action| detail(DIM, &format!("· {action}"))));
-        page.extend((!entry.outcome.is_empty()).then(|| detail(PLAIN, &entry.outcome)));
+        if !entry.outcome.is_empty() {
+            page += detail(PLAIN, &entry.outcome);
+        }
         page.extend(entry.decision.map(|decision| detail(PLAIN, &format!("→ {decision}"))));
         page.extend(output(entry.turn));
     }
     page.extend(edits.map(edited));
     match output(goal.next_turn()) {
-        Some(output) => {
-            page += &format!(
-                "{} {}\n{output}",
-                paint(BOLD, &format!("turn {}", goal.next_turn())),
-                paint(DIM, "not finished")
-            )
-        }
+        Some(output) => page += heading(goal.next_turn(), "not finished") + output,
         None if goal.history.is_empty() => page += "No turn has been recorded.\n",
         None => {}
     }
-    let why = card.why().filter(|_| !log.earlier || !goal.is_active());
-    page.extend(why.map(|why| format!("\n{}\n", paint(card.style(), &format!("{}: {why}", card.label())))));
+    // An earlier goal that was dropped while active is not waiting or stalled any more.
+    if !(log.earlier && goal.is_active())
+        && let Some(why) = card.why()
+    {
+        page += paint(card.style(), &format!("\n{}: {why}", card.label())) + "\n";
+    }
     page
 }

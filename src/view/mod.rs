@@ -1,13 +1,16 @@
-//! What people read. Pure: each view is a string with ANSI styles, which the edge strips where they don't belong.
+//! What people read. Pure: a view is a plain string or [`paint::Styled`] text, which the edge prints.
 
 pub mod board;
 pub mod card;
 pub mod json;
 pub mod line;
 pub mod list;
+mod listed;
 pub mod log;
 pub mod markdown;
 pub mod paint;
 pub mod receipt;
 pub mod run;
 pub mod show;
+mod table;
+mod width;

@@ -5,7 +5,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::card::{Card, State};
-use super::paint::{BAD, BOLD, DIM, GOOD, PLAIN, WARN, fit, paint};
+use super::paint::{BAD, BOLD, DIM, GOOD, PLAIN, Styled, WARN, paint};
+use super::width::fit;
 use super::{json, line, receipt};
 use crate::goal::command::Dialect;
 use crate::goal::report::{Claim, Report};
@@ -83,7 +84,8 @@ pub enum Event {
 
 impl Event {
     pub fn started(goal: &Goal, path: &Path) -> Self {
-        let (objective, path) = (goal.objective.as_str().into(), path.to_string_lossy().into());
+        let objective = goal.objective.as_str().into();
+        let path = path.to_string_lossy().into();
         Self::Started { goal_id: goal.goal_id.clone(), thread_id: goal.thread_id.clone(), objective, path }
     }
 
@@ -116,12 +118,12 @@ impl Event {
             }
             _ => news,
         };
-        let (status, verified) = (card.goal.status.name(), card.goal.is_verified());
-        Self::Stopped { status, reason: json::reason(card), verified, message }
+        let verified = card.goal.is_verified();
+        Self::Stopped { status: card.goal.status.name(), reason: json::reason(card), verified, message }
     }
 
     /// The line that stays in a log. A tool call is cut to `columns`.
-    pub fn line(&self, columns: usize) -> Option<String> {
+    pub fn line(&self, columns: usize) -> Option<Styled> {
         Some(match self {
             Self::Worktree { path } => {
                 paint(PLAIN, &format!("Working in {path}; give other commands that folder with -C."))
@@ -155,7 +157,7 @@ impl Event {
     }
 
     /// The line that a terminal redraws in place.
-    pub fn live_line(&self, columns: usize) -> Option<String> {
+    pub fn live_line(&self, columns: usize) -> Option<Styled> {
         let line = match self {
             Self::Progress { turn, seconds, tokens, doing } => {
                 let tokens =

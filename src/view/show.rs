@@ -1,7 +1,7 @@
 //! One goal in full.
 
 use super::card::{Card, State};
-use super::paint::{BAD, BOLD, DIM, PLAIN, Rows, WARN, paint};
+use super::paint::{BAD, BOLD, DIM, PLAIN, Rows, Styled, WARN, paint};
 use super::receipt;
 use crate::goal::command::Dialect;
 use crate::goal::gap::Gap;
@@ -10,16 +10,16 @@ use crate::goal::owner::Driver;
 use crate::goal::terms::{Judge, quoted};
 use crate::goal::{amount, text};
 
-pub fn text(card: &Card, dialect: Dialect) -> String {
+pub fn text(card: &Card, dialect: Dialect) -> Styled {
     with_objective(card, dialect, card.goal.objective.as_str())
 }
 
 /// For a reply, where a long objective would push the rest off the screen.
-pub fn compact(card: &Card, dialect: Dialect) -> String {
+pub fn compact(card: &Card, dialect: Dialect) -> Styled {
     with_objective(card, dialect, &card.goal.objective.excerpt(300))
 }
 
-fn with_objective(card: &Card, dialect: Dialect, objective: &str) -> String {
+fn with_objective(card: &Card, dialect: Dialect, objective: &str) -> Styled {
     let goal = &card.goal;
     let reason =
         goal.pause.as_ref().map(|pause| format!(" ({})", pause.reason.name().replace('_', " "))).unwrap_or_default();
@@ -32,7 +32,9 @@ fn with_objective(card: &Card, dialect: Dialect, objective: &str) -> String {
         _ => "why",
     };
     rows.list(label, card.style(), card.why());
-    rows.list("question", BAD, goal.blockers.iter().filter(|_| card.state == State::Paused).cloned());
+    if card.state == State::Paused {
+        rows.list("question", BAD, goal.blockers.iter().cloned());
+    }
     rows.add("used", PLAIN, &usage(card));
     rows.list("last", PLAIN, goal.history.last().map(|entry| text::excerpt(&entry.outcome, 300)));
     match &goal.verification {
@@ -52,20 +54,23 @@ fn with_objective(card: &Card, dialect: Dialect, objective: &str) -> String {
             .iter()
             .map(|branch| format!("{branch}, started for this goal; its file is {}", card.path.display())),
     );
-    rows.list("driver", PLAIN, driver(card).filter(|_| !goal.is_complete()));
+    if !goal.is_complete() {
+        rows.list("driver", PLAIN, driver(card));
+    }
     rows.add("next", BOLD, &card.next_step(dialect));
-    format!("{status} {place}\n{}\n\n{}", paint(BOLD, objective), rows.0)
+    status + " " + place + "\n" + paint(BOLD, objective) + "\n\n" + rows.0
 }
 
 fn add_terms(rows: &mut Rows, card: &Card) {
-    let (goal, terms) = (&card.goal, &card.goal.terms);
+    let goal = &card.goal;
+    let terms = &goal.terms;
     if goal.is_complete() {
         return;
     }
     rows.list("missing", BAD, goal.progress.missing.iter().map(Gap::summary));
     rows.list("checks", PLAIN, terms.checks.iter().map(|check| format!("`{check}`")));
     rows.list("protected", PLAIN, (!terms.protect.is_empty()).then(|| quoted(&terms.protect)));
-    let driving_host = card.host.filter(|_| goal.owner.as_ref().is_some_and(|owner| owner.ends_turns()));
+    let driving_host = if goal.owner.as_ref().is_some_and(|owner| owner.ends_turns()) { card.host } else { None };
     let judge = match driving_host {
         _ if !terms.judge.is(Judge::AUTO) => terms.judge.to_string(),
         Some((title, _)) => format!("auto, through {title}"),

@@ -6,15 +6,17 @@ use ratatui::style::{Color, Style};
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use super::rows::{self, Columns};
-use super::{Board, Dialog, Order, Page, Scroll, Verb, ink, keys};
+use super::{Board, Dialog, Order, Page, Scroll, Verb, keys, wrap};
 use crate::goal::command::Dialect;
 use crate::goal::text;
 use crate::view::card::{Card, Listed};
-use crate::view::paint::{BAD, BOLD, DIM, PLAIN, Rows, WARN, fit, pad, paint};
-use crate::view::{log, show};
+use crate::view::paint::{BAD, BOLD, DIM, PLAIN, Rows, Styled, WARN, paint};
+use crate::view::table::{Columns, Figure, Table};
+use crate::view::width::{fit, pad};
+use crate::view::{listed, log, show};
 
-/// Below this many lines, the list has them all.
+const COLUMNS: Columns = Columns { figures: &[Figure::Turn, Figure::Budget], latest: true };
+/// On a screen with fewer lines, the list takes them all and there is no pane.
 const ROOM_FOR_PANE: u16 = 12;
 /// In the order in which a narrow screen keeps them.
 const HINTS: [&str; 8] =
@@ -37,12 +39,12 @@ impl Board {
             return draw_dialog(dialog, &mut canvas);
         }
         let width = usize::from(canvas.free.width);
-        canvas.bottom(&self.notice.as_ref().map_or_else(|| hints(width), |(style, said)| paint(*style, said)));
+        canvas.bottom(&self.notice.clone().unwrap_or_else(|| hints(width)));
         canvas.top(&self.summary());
         if self.goals.is_empty() {
             let start = format!("{} starts one, and it shows up here.", Dialect::SHELL.say("set <objective>"));
             let why = if self.filtered { "None has a status that you asked for." } else { &start };
-            return canvas.scrolled(&canvas.wrap(&format!("\n{why}")), &mut Scroll::default(), None);
+            return canvas.scrolled(&canvas.wrap(&format!("\n{why}").into()), &mut Scroll::default(), None);
         }
         if !self.expanded {
             let height = canvas.free.height;
@@ -54,23 +56,24 @@ impl Board {
         }
     }
 
-    fn summary(&self) -> String {
-        let needed = self.goals.iter().filter(|goal| rows::needs_person(goal)).count();
+    fn summary(&self) -> Styled {
+        let needed = self.goals.iter().filter(|goal| listed::needs_person(goal)).count();
         let count = paint(BOLD, &text::count(self.goals.len(), "goal"));
         match needed {
             _ if self.goals.is_empty() => paint(BOLD, "No goals"),
-            0 => format!("{count} · none needs you"),
-            _ => format!(
-                "{count} · {}",
-                paint(WARN.bold(), &format!("{needed} need{} you", if needed == 1 { "s" } else { "" }))
-            ),
+            0 => count + " · none needs you",
+            _ => {
+                count + " · " + paint(WARN.bold(), &format!("{needed} need{} you", if needed == 1 { "s" } else { "" }))
+            }
         }
     }
 
     fn draw_list(&mut self, canvas: &mut Canvas, mut room: usize) {
-        let columns = Columns::new(&self.goals, canvas.free.width.into());
+        let folders =
+            self.goals.windows(2).any(|pair| listed::root(&pair[0]).as_os_str() != listed::root(&pair[1]).as_os_str());
+        let table = Table::new(&self.goals, &COLUMNS, folders, canvas.free.width.into());
         if room > 3 {
-            canvas.top(&columns.heading());
+            canvas.top(&table.heading());
             room -= 1;
         }
         let shown = room.min(self.goals.len());
@@ -79,7 +82,7 @@ impl Board {
         self.visible = first..first + shown;
         for index in self.visible.clone() {
             let line = Rect { height: 1, ..canvas.free };
-            canvas.top(&columns.row(&self.goals[index], index == self.selected));
+            canvas.top(&table.row(&self.goals[index], if index == self.selected { '>' } else { ' ' }));
             if index == self.selected {
                 canvas.picture.set_style(line, Style::new().fg(Color::Reset).not_dim().reversed());
             }
@@ -105,7 +108,7 @@ impl Board {
     }
 }
 
-fn describe(goal: &Listed, whole: bool) -> String {
+fn describe(goal: &Listed, whole: bool) -> Styled {
     let mut rows = Rows::default();
     let page = match goal {
         Ok(card) if whole => show::text(card, Dialect::SHELL),
@@ -114,14 +117,14 @@ fn describe(goal: &Listed, whole: bool) -> String {
             let restore = Dialect::SHELL.say(&format!("--thread {} restore", damaged.thread_id));
             rows.add("why", BAD, &damaged.error);
             rows.add("next", BOLD, &format!("{restore} brings back the last good version; c sets it aside"));
-            format!("{} {}\n", paint(BAD.bold(), "damaged"), paint(DIM, &format!("· {}", damaged.thread_id)))
+            paint(BAD.bold(), "damaged") + " " + paint(DIM, &format!("· {}", damaged.thread_id)) + "\n"
         }
     };
-    rows.add("folder", PLAIN, &rows::root(goal).to_string_lossy());
-    page + &rows.0
+    rows.add("folder", PLAIN, &listed::root(goal).to_string_lossy());
+    page + rows.0
 }
 
-fn hints(width: usize) -> String {
+fn hints(width: usize) -> Styled {
     let mut used = 0;
     let fits = |hint: &&str| {
         used += hint.len() + 2;
@@ -136,13 +139,9 @@ fn hints(width: usize) -> String {
 fn draw_dialog(dialog: &mut Dialog, canvas: &mut Canvas) {
     match dialog {
         Dialog::Help(scroll) => {
-            let line = |(key, what): &(&str, &str)| format!("{}{what}\n", paint(BOLD, &pad(key, 11)));
+            let line = |(key, what): &(&str, &str)| paint(BOLD, &pad(key, 11)) + *what + "\n";
             canvas.bottom(&paint(DIM, "Esc back"));
-            canvas.scrolled(
-                &canvas.wrap(&keys::HELP.iter().map(line).collect::<String>()),
-                scroll,
-                Some("keys".into()),
-            );
+            canvas.scrolled(&canvas.wrap(&keys::HELP.iter().map(line).collect()), scroll, Some("keys".into()));
         }
         Dialog::Confirm(order, scroll) => {
             let last_line = canvas.reserve_bottom(1);
@@ -152,11 +151,7 @@ fn draw_dialog(dialog: &mut Dialog, canvas: &mut Canvas) {
         }
         Dialog::Answer(order, scroll) => {
             canvas.bottom(&paint(DIM, "Enter resume  Esc cancel"));
-            let typed = canvas.wrap(&format!(
-                "{}{}█",
-                paint(BOLD, "answer: "),
-                paint(PLAIN, order.answer.as_deref().unwrap_or(""))
-            ));
+            let typed = canvas.wrap(&(paint(BOLD, "answer: ") + order.answer.as_deref().unwrap_or("") + "█"));
             let area = canvas.reserve_bottom(typed.len().min(usize::from(canvas.free.height).div_ceil(3)));
             canvas.put(area, &typed[typed.len() - usize::from(area.height)..]);
             canvas.scrolled(&canvas.wrap(&describe(&order.seen, false)), scroll, Some("answer".into()));
@@ -164,7 +159,7 @@ fn draw_dialog(dialog: &mut Dialog, canvas: &mut Canvas) {
     }
 }
 
-fn question(order: &Order) -> String {
+fn question(order: &Order) -> Styled {
     let asked = match (order.verb, &order.approves) {
         (_, Some(_)) => "Approve this and resume? Its commands will run with your rights.",
         (Verb::Pause, _) => "The goal that you had chosen is gone. Pause this one?",
@@ -184,12 +179,12 @@ fn question(order: &Order) -> String {
         }
         _ => describe(&order.seen, false),
     };
-    format!("{}\n\n{body}", paint(WARN.bold(), asked))
+    paint(WARN.bold(), asked) + "\n\n" + body
 }
 
 impl Canvas<'_> {
-    fn wrap(&self, painted: &str) -> Vec<Line<'static>> {
-        ink::wrapped(painted, self.coloured, self.free.width)
+    fn wrap(&self, text: &Styled) -> Vec<Line<'static>> {
+        wrap::wrapped(text, self.coloured, self.free.width)
     }
 
     fn put(&mut self, area: Rect, lines: &[Line]) {
@@ -199,15 +194,15 @@ impl Canvas<'_> {
     }
 
     /// One line, cut to the width.
-    fn top(&mut self, painted: &str) {
+    fn top(&mut self, text: &Styled) {
         let height = self.free.height.min(1);
-        self.put(Rect { height, ..self.free }, &ink::lines(painted, self.coloured));
+        self.put(Rect { height, ..self.free }, &wrap::lines(text, self.coloured));
         self.free = Rect { y: self.free.y + height, height: self.free.height - height, ..self.free };
     }
 
     /// Wrapped, on half of the screen at most.
-    fn bottom(&mut self, painted: &str) {
-        let lines = self.wrap(painted);
+    fn bottom(&mut self, text: &Styled) {
+        let lines = self.wrap(text);
         let area = self.reserve_bottom(lines.len().min(usize::from(self.free.height / 2)));
         self.put(area, &lines);
     }
@@ -220,13 +215,15 @@ impl Canvas<'_> {
 
     /// Fills the rest, under a rule with the title and the lines on show.
     fn scrolled(&mut self, lines: &[Line], scroll: &mut Scroll, title: Option<String>) {
-        let title = title.filter(|_| self.free.height > 1);
+        let title = if self.free.height > 1 { title } else { None };
         scroll.height = usize::from(self.free.height) - usize::from(title.is_some());
         scroll.end = lines.len().saturating_sub(scroll.height);
-        let (top, width) = (scroll.top.min(scroll.end), usize::from(self.free.width));
+        let top = scroll.top.min(scroll.end);
+        let width = usize::from(self.free.width);
         if let Some(title) = title {
             let place = format!(" lines {}-{} of {} ─", top + 1, top + scroll.height, lines.len());
-            let (start, end) = (format!("─ {title} "), if scroll.end > 0 { place } else { String::new() });
+            let start = format!("─ {title} ");
+            let end = if scroll.end > 0 { place } else { String::new() };
             let rule = "─".repeat(width.saturating_sub(start.width() + end.width()));
             self.top(&paint(DIM, &fit(&format!("{start}{rule}{end}"), width)));
         }

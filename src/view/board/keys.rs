@@ -2,7 +2,7 @@
 
 use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
-use super::{Board, Dialog, Order, Page, Request, Scroll, Verb};
+use super::{Board, Dialog, Intent, Order, Page, Scroll, Verb};
 use crate::view::card::State;
 
 pub const HELP: [(&str, &str); 11] = [
@@ -20,7 +20,7 @@ pub const HELP: [(&str, &str); 11] = [
 ];
 
 impl Board {
-    pub fn handle(&mut self, event: &Event) -> Option<Request> {
+    pub fn handle(&mut self, event: &Event) -> Option<Intent> {
         let key = match (event, &mut self.dialog) {
             (Event::Key(key), _) if key.kind != KeyEventKind::Release => key,
             (Event::Paste(text), Some(Dialog::Answer(order, _))) => {
@@ -30,20 +30,20 @@ impl Board {
             _ => return None,
         };
         if key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT) {
-            return (key.modifiers == KeyModifiers::CONTROL && key.code == KeyCode::Char('c')).then_some(Request::Quit);
+            return (key.modifiers == KeyModifiers::CONTROL && key.code == KeyCode::Char('c')).then_some(Intent::Quit);
         }
         self.notice = None;
         match self.dialog.take() {
-            Some(dialog) => self.press_in(dialog, key.code).map(Request::Order),
+            Some(dialog) => self.press_in(dialog, key.code).map(Intent::Order),
             None => self.press(key.code),
         }
     }
 
-    fn press(&mut self, key: KeyCode) -> Option<Request> {
+    fn press(&mut self, key: KeyCode) -> Option<Intent> {
         let slipped = std::mem::take(&mut self.slipped);
         let last = self.goals.len().saturating_sub(1);
         match key {
-            KeyCode::Char('q') => return Some(Request::Quit),
+            KeyCode::Char('q') => return Some(Intent::Quit),
             KeyCode::Char('p') => return self.order(Verb::Pause, slipped),
             KeyCode::Char('r') => return self.order(Verb::Resume, slipped),
             KeyCode::Char('a') => return self.order(Verb::Accept, true),
@@ -69,14 +69,14 @@ impl Board {
         }
     }
 
-    fn order(&mut self, verb: Verb, confirm: bool) -> Option<Request> {
+    fn order(&mut self, verb: Verb, confirm: bool) -> Option<Intent> {
         let order = Box::new(Order { verb, seen: self.current()?.clone(), answer: None, approves: None });
         if verb == Verb::Resume && order.seen.as_ref().is_ok_and(|card| card.state == State::Blocked) {
             self.dialog = Some(Dialog::Answer(order, Scroll::default()));
         } else if confirm && (order.seen.is_ok() || verb == Verb::Clear) {
             self.dialog = Some(Dialog::Confirm(order, Scroll::default()));
         } else {
-            return Some(Request::Order(order));
+            return Some(Intent::Order(order));
         }
         None
     }
@@ -104,7 +104,7 @@ impl Board {
     }
 }
 
-/// Terms are approved only with their end on the screen.
+/// The user must scroll to the end of the terms before they can approve them.
 pub fn must_read_on(order: &Order, scroll: Scroll) -> bool {
     order.approves.is_some() && (scroll.height == 0 || scroll.top < scroll.end)
 }

@@ -1,16 +1,17 @@
 //! The live board: what it holds, what keys do to it, and how it is drawn. It touches no file, clock or terminal.
 
 mod draw;
-mod ink;
 mod keys;
-mod rows;
+mod wrap;
 
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::card::{Card, Listed};
+use super::listed::{self, path};
 use super::log::Log;
+use super::paint::{BAD, GOOD, Styled, paint};
 
 pub struct Board {
     goals: Vec<Listed>,
@@ -18,7 +19,7 @@ pub struct Board {
     /// Only some statuses are shown.
     filtered: bool,
     selected: usize,
-    /// The selection has come to rest on a goal that the user didn't choose, so no key acts at once.
+    /// The chosen goal has gone and another is selected in its place, so the next control asks before it acts.
     slipped: bool,
     /// The rows that were last drawn.
     visible: Range<usize>,
@@ -28,7 +29,7 @@ pub struct Board {
     pane: Scroll,
     details: Option<Details>,
     dialog: Option<Dialog>,
-    notice: Option<(anstyle::Style, String)>,
+    notice: Option<Styled>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +38,7 @@ enum Page {
     History,
 }
 
-/// What takes more than a listing to know of the selected goal.
+/// What is loaded for the selected goal alone, since it costs too much to load for all.
 struct Details {
     log: Log,
     /// The history as it was last laid out, and for which width.
@@ -67,7 +68,7 @@ pub enum Verb {
     Clear,
 }
 
-/// A control, which holds only for the goal as the user saw it.
+/// A control that the user pressed. It is refused if the goal is no longer the one that they saw.
 #[derive(Clone, Debug)]
 pub struct Order {
     pub verb: Verb,
@@ -78,8 +79,9 @@ pub struct Order {
     pub approves: Option<String>,
 }
 
+/// What the user wants of the program that shows the board.
 #[derive(Debug)]
-pub enum Request {
+pub enum Intent {
     Quit,
     Order(Box<Order>),
 }
@@ -144,8 +146,8 @@ impl Board {
     /// Takes a newer card for each goal on the screen, where `look` gives one, and leaves the order alone.
     pub fn refresh_visible(&mut self, mut look: impl FnMut(&Path) -> Option<Listed>) {
         for (index, goal) in self.goals.iter_mut().enumerate() {
-            if let Some(newer) =
-                (self.visible.contains(&index) || index == self.selected).then(|| look(path(goal))).flatten()
+            if (self.visible.contains(&index) || index == self.selected)
+                && let Some(newer) = look(path(goal))
             {
                 *goal = newer;
             }
@@ -161,16 +163,16 @@ impl Board {
     }
 
     pub fn tell(&mut self, order: Order, outcome: Outcome) {
-        let name = rows::name(&order.seen);
+        let name = listed::name(&order.seen);
         match outcome {
-            Outcome::Done(said) => self.notice = Some((super::paint::GOOD, format!("{name}: {said}"))),
+            Outcome::Done(said) => self.notice = Some(paint(GOOD, &format!("{name}: {said}"))),
             Outcome::NeedsApproval(terms) => {
                 self.dialog =
                     Some(Dialog::Confirm(Box::new(Order { approves: Some(terms), ..order }), Scroll::default()));
             }
             Outcome::Failed { error, hint } => {
                 let hint = hint.map(|hint| format!("\nnext: {hint}")).unwrap_or_default();
-                self.notice = Some((super::paint::BAD, format!("error: {name}: {error}{hint}")));
+                self.notice = Some(paint(BAD, &format!("error: {name}: {error}{hint}")));
             }
         }
     }
@@ -181,11 +183,8 @@ impl Board {
 
     /// The history opens at its latest turn.
     fn turn_to(&mut self, page: Page) {
-        (self.page, self.details) = (page, None);
+        self.page = page;
+        self.details = None;
         self.pane.top = if page == Page::History { usize::MAX } else { 0 };
     }
-}
-
-fn path(goal: &Listed) -> &Path {
-    goal.as_ref().map_or_else(|damaged| &damaged.path, |card| &card.path)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use goal_state::goal::Goal;
 use goal_state::goal::timestamp::Timestamp;
-use goal_state::view::board::{Board, Order, Outcome, Request, Verb};
+use goal_state::view::board::{Board, Intent, Order, Outcome, Verb};
 use goal_state::view::card::{Card, Damaged, Listed, State};
 use goal_state::view::log::Log;
 use insta::assert_snapshot;
@@ -103,7 +103,7 @@ fn press(board: &mut Board, keys: &str) -> Option<Order> {
         _ => KeyCode::Char(key),
     };
     let mut requests: Vec<_> = keys.chars().map(|key| board.handle(&Event::Key(code(key).into()))).collect();
-    if let Some(Request::Order(order)) = requests.pop()? { Some(*order) } else { None }
+    if let Some(Intent::Order(order)) = requests.pop()? { Some(*order) } else { None }
 }
 
 #[track_caller]

@@ -13,7 +13,6 @@ use crate::prompt::brief::Heard;
 use crate::store::Thread;
 use crate::sys::env;
 use crate::view::card::{Card, State};
-use crate::view::paint::unpaint;
 use crate::view::{line, show::compact};
 
 impl Hook<'_> {
@@ -79,7 +78,7 @@ impl Hook<'_> {
     }
 
     fn describe(&self, said: &str, card: &Card) -> String {
-        format!("{}\n{}", text::inert(said), unpaint(&compact(card, self.dialect))).trim().to_owned()
+        format!("{}\n{}", text::inert(said), compact(card, self.dialect)).trim().to_owned()
     }
 
     fn answer(&self, said: &str, card: &Card) -> Reply {

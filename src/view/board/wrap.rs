@@ -1,13 +1,11 @@
-//! Turning the other views' painted text into lines for the screen, so that the board says what the commands say.
+//! Styled text as lines of the board's screen.
 
+use anstyle::{AnsiColor, Effects};
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::goal::text;
-
-const COLOURS: [Color; 8] =
-    [Color::Black, Color::Red, Color::Green, Color::Yellow, Color::Blue, Color::Magenta, Color::Cyan, Color::Gray];
+use crate::view::paint::Styled;
 
 /// One character as the terminal shows it.
 struct Glyph {
@@ -15,30 +13,53 @@ struct Glyph {
     style: Style,
 }
 
-pub fn lines(painted: &str, coloured: bool) -> Vec<Line<'static>> {
-    let (mut lines, mut style) = (vec![Line::default()], Style::new());
-    for (index, piece) in painted.strip_suffix('\n').unwrap_or(painted).split("\x1b[").enumerate() {
-        let (code, words) = piece.split_once('m').filter(|_| index > 0).unwrap_or(("", piece));
-        style = match code.parse::<usize>() {
-            Ok(0) => Style::new(),
-            Ok(1) => style.bold(),
-            Ok(2) => style.dim(),
-            Ok(code @ 30..=37) if coloured => style.fg(COLOURS[code - 30]),
-            _ => style,
-        };
-        for (index, part) in text::inert(words).split('\n').enumerate() {
-            lines.extend((index > 0).then(Line::default));
-            if let Some(line) = lines.last_mut().filter(|_| !part.is_empty()) {
-                line.push_span(Span::styled(part.replace('\t', "    "), style));
+pub fn lines(text: &Styled, coloured: bool) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    let mut line = Line::default();
+    for (style, words) in text.spans() {
+        for (index, part) in words.split('\n').enumerate() {
+            if index > 0 {
+                lines.push(std::mem::take(&mut line));
+            }
+            if !part.is_empty() {
+                line.push_span(Span::styled(part.replace('\t', "    "), screen_style(style, coloured)));
             }
         }
+    }
+    if !line.spans.is_empty() {
+        lines.push(line);
     }
     lines
 }
 
+fn screen_style(style: anstyle::Style, coloured: bool) -> Style {
+    let mut shown = Style::new();
+    if style.get_effects().contains(Effects::BOLD) {
+        shown = shown.bold();
+    }
+    if style.get_effects().contains(Effects::DIMMED) {
+        shown = shown.dim();
+    }
+    match style.get_fg_color() {
+        Some(anstyle::Color::Ansi(colour)) if coloured => shown.fg(screen_colour(colour)),
+        _ => shown,
+    }
+}
+
+/// The colours that views use.
+fn screen_colour(colour: AnsiColor) -> Color {
+    match colour {
+        AnsiColor::Red => Color::Red,
+        AnsiColor::Green => Color::Green,
+        AnsiColor::Yellow => Color::Yellow,
+        AnsiColor::Cyan => Color::Cyan,
+        _ => Color::Reset,
+    }
+}
+
 /// Breaks at spaces where it can. The rest of a labelled or indented line stays under its start.
-pub fn wrapped(painted: &str, coloured: bool, width: u16) -> Vec<Line<'static>> {
-    lines(painted, coloured).into_iter().flat_map(|line| wrap(line, width.into())).collect()
+pub fn wrapped(text: &Styled, coloured: bool, width: u16) -> Vec<Line<'static>> {
+    lines(text, coloured).into_iter().flat_map(|line| wrap(line, width.into())).collect()
 }
 
 fn wrap(line: Line<'static>, width: usize) -> Vec<Line<'static>> {
@@ -51,7 +72,8 @@ fn wrap(line: Line<'static>, width: usize) -> Vec<Line<'static>> {
     let hang = if hang * 3 > width { 0 } else { hang };
     let glyphs = line.styled_graphemes(Style::new());
     let glyphs: Vec<_> = glyphs.map(|glyph| Glyph { symbol: glyph.symbol.into(), style: glyph.style }).collect();
-    let (mut rest, mut wrapped) = (&glyphs[..], Vec::new());
+    let mut rest = &glyphs[..];
+    let mut wrapped = Vec::new();
     while !rest.is_empty() {
         let indent = if wrapped.is_empty() { 0 } else { hang };
         let mut used = indent;
