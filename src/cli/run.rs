@@ -59,7 +59,7 @@ pub fn check(context: &Context) -> Result<Exit, Error> {
         }
     })?;
     let passed = results.iter().all(|result| result.run.passed());
-    let entry = |CheckResult { run, output }: &CheckResult| {
+    let entry = |CheckResult { run, output, .. }: &CheckResult| {
         let mut entry = serde_json::json!(run);
         entry["output"] = output.as_str().into();
         entry

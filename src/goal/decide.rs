@@ -6,6 +6,7 @@ use super::gate::{self, Passage};
 use super::pause::{Halt, Reason};
 use super::progress::Progress;
 use super::report::Claim;
+use super::suite::Suite;
 use super::timestamp::Timestamp;
 use super::turn::Turn;
 use super::verdict::Verdict;
@@ -46,6 +47,8 @@ pub struct CheckResult {
     pub run: CheckRun,
     /// The end of what it printed.
     pub output: String,
+    /// What its tests said, if it ran a known runner.
+    pub suite: Option<Suite>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -55,7 +55,7 @@ pub(super) fn pass(
     }
     let checks = if goal.terms.checks.is_empty() { &[][..] } else { facts.checks.as_ref().ok_or(Need::Checks)? };
     progress.exit_codes = checks.iter().map(|check| check.run.exit_code).collect();
-    for CheckResult { run, output } in checks.iter().filter(|check| !check.run.passed()) {
+    for CheckResult { run, output, .. } in checks.iter().filter(|check| !check.run.passed()) {
         progress.missing.push(Gap::Check { run: run.clone(), output: output.clone() });
         claiming = false;
     }

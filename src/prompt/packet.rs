@@ -121,7 +121,7 @@ fn checks(goal: &Goal, facts: &Facts) -> Vec<String> {
     let Some(results) = &facts.checks else {
         return goal.terms.checks.iter().map(|check| format!("`{check}` was not run for this claim")).collect();
     };
-    let line = |CheckResult { run, output }: &CheckResult| {
+    let line = |CheckResult { run, output, .. }: &CheckResult| {
         format!("`{}` {}; its output ends:\n  {}", run.command, run.ending(), indented(text::tail(output, 1000)))
     };
     results.iter().map(line).collect()

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use crate::goal::terms;
+use crate::goal::shell::{self, Unreadable};
 
 /// The goal file's path, for an agent that the runner started.
 pub const RUNNER: &str = "GOAL_STATE_RUNNER";
@@ -11,9 +11,6 @@ pub const GATE: &str = "GOAL_STATE_GATE";
 
 /// Hosts run their hooks through PowerShell here, and paths have backslashes.
 pub const IS_WINDOWS: bool = cfg!(windows);
-
-const SHELL_WORDS: &str = ". : [ [[ ! { cd test true false exit echo printf if for while until case set export \
-    source eval exec command type ulimit umask trap unset read time";
 
 /// An empty variable counts as unset.
 pub fn var(name: &str) -> Option<String> {
@@ -42,19 +39,14 @@ pub fn program_in(program: &str, folder: &Path) -> Option<PathBuf> {
     which::which_in(program, std::env::var_os("PATH"), folder).ok()
 }
 
-/// The bare name that a shell line starts with, if the shell would not find it.
-pub fn missing_program(line: &str) -> Option<String> {
-    let word = terms::words(line).next()?;
-    let name = word.split([';', '&', '|', '<', '>']).next()?;
-    let is_bare = !name.is_empty() && !name.contains(['/', '\\', '$', '(', '`', '~', '%']);
-    (is_bare && !is_program(name, Path::new(""))).then(|| name.to_owned())
+/// A bare name in a shell line that the shell would not find.
+pub fn missing_program(line: &str) -> Result<Option<String>, Unreadable> {
+    // `cmd` has a grammar and commands of its own.
+    let needed = if IS_WINDOWS { Vec::new() } else { shell::needed_programs(line)? };
+    Ok(needed.into_iter().find(|name| on_path(name).is_none()))
 }
 
 /// Whether a shell line, run in `root`, starts with something that can be run.
 pub fn starts_with_program(line: &str, root: &Path) -> bool {
-    terms::words(line).next().is_some_and(|word| is_program(&word, root))
-}
-
-fn is_program(word: &str, root: &Path) -> bool {
-    SHELL_WORDS.split_whitespace().any(|known| known == word) || program_in(word, root).is_some()
+    shell::first_program(line).is_some_and(|word| shell::is_builtin(&word) || program_in(&word, root).is_some())
 }

@@ -31,7 +31,8 @@ fn amend(change: impl FnOnce(&mut Vec<u32>)) {
     let OrphanKiller { groups, shell } = &mut *KILLER.lock().unwrap_or_else(PoisonError::into_inner);
     change(groups);
     if cfg!(unix) && shell.is_none() {
-        let mut command = process::shell(SCRIPT, "/".as_ref());
+        let mut command = process::command("/bin/sh");
+        command.args(["-c", SCRIPT]).current_dir("/");
         platform::own_group(&mut command);
         *shell = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
     }

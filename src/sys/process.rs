@@ -1,7 +1,7 @@
 //! Starting programs. Each runs in a process group of its own, which ends with it.
 
 use std::ffi::OsStr;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, PipeReader, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
@@ -9,6 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::{orphan_killer, platform, procs};
+use crate::goal::shell::strict;
 
 /// Marks all that one run starts, so that stopping it also finds what has left the group, as `timeout` does.
 const JOB: &str = "GOAL_STATE_JOB";
@@ -28,6 +29,8 @@ pub enum Stream {
 
 pub trait Watcher {
     fn output(&mut self, stream: Stream, bytes: &[u8]);
+    /// What a check wrote to its side channel.
+    fn aside(&mut self, _bytes: &[u8]) {}
     /// Asked every [`TICK`].
     fn should_stop(&mut self) -> bool;
 }
@@ -69,6 +72,7 @@ impl Drop for Group {
 
 enum Message {
     Output(Stream, Vec<u8>),
+    Aside(Vec<u8>),
     Closed,
     Exited(io::Result<ExitStatus>),
 }
@@ -82,23 +86,53 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
 
 /// A line that the user wrote, for the shell.
 pub fn shell(line: &str, folder: &Path) -> Command {
-    let mut shell = command(platform::SHELL[0]);
-    platform::add_shell_line(shell.arg(platform::SHELL[1]).current_dir(folder), line);
+    let mut shell = platform::shell(line);
+    shell.current_dir(folder);
     shell
+}
+
+/// Runs a check's line in its [`strict`] form, which `cmd` could not read.
+pub fn run_check(
+    line: &str,
+    folder: &Path,
+    variables: &[(&str, &OsStr)],
+    watcher: &mut dyn Watcher,
+) -> io::Result<Finished> {
+    let mut command = shell(&if cfg!(windows) { line.into() } else { strict::line(line) }, folder);
+    command.envs(variables.iter().copied());
+    if cfg!(windows) {
+        return run(command, &[], watcher);
+    }
+    let (side_channel, writer) = io::pipe()?;
+    command.stdin(writer);
+    supervise(command, &[], Some(side_channel), watcher)
 }
 
 /// Runs to the end or until the watcher stops it, in constant memory.
 pub fn run(mut command: Command, input: &[u8], watcher: &mut dyn Watcher) -> io::Result<Finished> {
+    command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
+    supervise(command, input, None, watcher)
+}
+
+fn supervise(
+    mut command: Command,
+    input: &[u8],
+    side_channel: Option<PipeReader>,
+    watcher: &mut dyn Watcher,
+) -> io::Result<Finished> {
     platform::own_group(&mut command);
     platform::die_with_parent(&mut command);
     let job = uuid::Uuid::new_v4().to_string();
     command.env(JOB, &job);
-    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    let mut child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    // It holds the side channel open.
+    drop(command);
     let group = Group::led_by(child.id());
     let (sender, messages) = mpsc::sync_channel(4);
-    forward(child.stdout.take(), Stream::Stdout, sender.clone());
-    forward(child.stderr.take(), Stream::Stderr, sender.clone());
+    let mut open_streams = 2 + usize::from(side_channel.is_some());
+    forward(child.stdout.take(), |bytes| Message::Output(Stream::Stdout, bytes), sender.clone());
+    forward(child.stderr.take(), |bytes| Message::Output(Stream::Stderr, bytes), sender.clone());
+    forward(side_channel, Message::Aside, sender.clone());
     if let Some(mut stdin) = child.stdin.take() {
         let input = input.to_owned();
         // A program is free not to read its input.
@@ -106,13 +140,17 @@ pub fn run(mut command: Command, input: &[u8], watcher: &mut dyn Watcher) -> io:
     }
     thread::spawn(move || drop(sender.send(Message::Exited(child.wait()))));
 
-    let (mut open_streams, mut asked) = (2, Instant::now());
+    let mut asked = Instant::now();
     let mut exited: Option<(ExitStatus, Instant)> = None;
     let mut stopped: Option<Instant> = None;
     loop {
         let quiet = match messages.recv_timeout(TICK) {
             Ok(Message::Output(stream, bytes)) => {
                 watcher.output(stream, &bytes);
+                false
+            }
+            Ok(Message::Aside(bytes)) => {
+                watcher.aside(&bytes);
                 false
             }
             Ok(Message::Closed) => {
@@ -145,14 +183,14 @@ pub fn run(mut command: Command, input: &[u8], watcher: &mut dyn Watcher) -> io:
     }
 }
 
-fn forward(pipe: Option<impl Read + Send + 'static>, stream: Stream, sender: SyncSender<Message>) {
+fn forward(pipe: Option<impl Read + Send + 'static>, message: fn(Vec<u8>) -> Message, sender: SyncSender<Message>) {
     let Some(mut pipe) = pipe else { return };
     thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];
         loop {
             match pipe.read(&mut buffer) {
                 // Reading on with nobody listening spares a background job a broken pipe.
-                Ok(length @ 1..) => drop(sender.send(Message::Output(stream, buffer[..length].to_vec()))),
+                Ok(length @ 1..) => drop(sender.send(message(buffer[..length].to_vec()))),
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 _ => break drop(sender.send(Message::Closed)),
             }

@@ -9,7 +9,6 @@ use rustix::fs::OFlags;
 use rustix::process::{Pid, Signal};
 use rustix::time::{ClockId, clock_gettime};
 
-pub const SHELL: [&str; 2] = ["/bin/sh", "-c"];
 pub const STOP_SIGNALS: &[i32] =
     &[signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM, signal_hook::consts::SIGHUP];
 
@@ -67,8 +66,12 @@ pub fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
-pub fn add_shell_line(command: &mut Command, line: &str) {
-    command.arg(line);
+/// People write for bash: in dash, `a &> log` starts `a` in the background and passes.
+pub fn shell(line: &str) -> Command {
+    let program = super::env::on_path("bash").or_else(|| super::env::on_path("/bin/bash"));
+    let mut shell = super::process::command(program.unwrap_or_else(|| "/bin/sh".into()));
+    shell.args(["-c", line]);
+    shell
 }
 
 pub fn own_group(command: &mut Command) {

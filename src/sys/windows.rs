@@ -4,7 +4,6 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, UNIX_EPOCH};
 
-pub const SHELL: [&str; 2] = ["cmd", "/C"];
 pub const STOP_SIGNALS: &[i32] = &[signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM];
 
 pub fn wall_time() -> Duration {
@@ -46,8 +45,10 @@ pub fn private(builder: &mut DirBuilder) -> &mut DirBuilder {
 pub fn sync_folder(_: &Path) {}
 
 /// `cmd` has quoting rules of its own.
-pub fn add_shell_line(command: &mut Command, line: &str) {
-    command.raw_arg(line);
+pub fn shell(line: &str) -> Command {
+    let mut shell = super::process::command("cmd");
+    shell.arg("/C").raw_arg(line);
+    shell
 }
 
 pub fn own_group(command: &mut Command) {

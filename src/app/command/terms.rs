@@ -38,10 +38,11 @@ pub(in crate::app) fn draft(
 
 fn validate(terms: &Terms, stated: &Amendment) -> Result<(), String> {
     let runnable = |option: &str, line: &String| match env::missing_program(line) {
-        Some(program) => Err(format!(
+        Err(why) => Err(format!("cannot use `--{option} {line}`: {why}")),
+        Ok(Some(program)) => Err(format!(
             "cannot use `--{option} {line}`: `{program}` is not on PATH; install it, or give a path such as ./{program}"
         )),
-        None => Ok(()),
+        Ok(None) => Ok(()),
     };
     stated.checks.iter().flatten().try_for_each(|check| runnable("check", check))?;
     stated

@@ -1,7 +1,10 @@
 //! Running a goal's checks.
 
+use std::ffi::OsStr;
+use std::path::Path;
 use std::time::Duration;
 
+use super::listener::{Heard, Listener};
 use crate::app::Error;
 use crate::app::command::control;
 use crate::app::place::Place;
@@ -11,11 +14,12 @@ use crate::goal::verification::CheckRun;
 use crate::store::Thread;
 use crate::sys::process::{self, Capture};
 use crate::sys::{clock, env, signals};
-use crate::view::paint::unpaint;
 use crate::view::run::Event;
 
 /// How much of the end of a check's output is kept.
 const OUTPUT_BYTES: usize = 3000;
+/// The shell's status for a program that isn't there.
+const NOT_FOUND: i32 = 127;
 
 /// Runs the checks now and changes nothing.
 pub fn check(place: &Place, observe: &mut dyn FnMut(Event)) -> Result<Vec<CheckResult>, Error> {
@@ -32,32 +36,44 @@ pub(in crate::app) fn run_all(
     observe: &mut dyn FnMut(Event),
     cancelled: &mut dyn FnMut() -> bool,
 ) -> Option<Vec<CheckResult>> {
-    signals::catch();
+    let variables = [(env::GATE, thread.path.as_os_str())];
+    let timeout = Duration::from_secs(terms.check_timeout_seconds);
     let run = |command: &String| {
         observe(Event::CheckStarted { command: command.clone() });
-        let result = run_one(thread, command, terms.check_timeout_seconds, cancelled)?;
+        let result = run_in(&thread.root, command, &variables, timeout, cancelled)?;
         observe(Event::Check(result.run.clone()));
         Some(result)
     };
     terms.checks.iter().map(run).collect()
 }
 
-fn run_one(thread: &Thread, command: &str, timeout: u64, cancelled: &mut dyn FnMut() -> bool) -> Option<CheckResult> {
-    let mut shell = process::shell(command, &thread.root);
-    shell.env(env::GATE, &thread.path);
+/// Runs one command in `folder`, with `variables` added to its environment. `None` if `cancelled` cut it short.
+pub(in crate::app) fn run_in(
+    folder: &Path,
+    command: &str,
+    variables: &[(&str, &OsStr)],
+    timeout: Duration,
+    cancelled: &mut dyn FnMut() -> bool,
+) -> Option<CheckResult> {
+    signals::catch();
     let started = clock::awake();
-    let mut capture = Capture::new(OUTPUT_BYTES, Duration::from_secs(timeout), cancelled);
-    let (exit_code, output) = match process::run(shell, &[], &mut capture) {
+    let mut listener = Listener::new(Capture::new(OUTPUT_BYTES, timeout, cancelled));
+    let finished = process::run_check(command, folder, variables, &mut listener);
+    let Heard { mut output, timed_out, suite, missing } = listener.finish();
+    let mut exit_code = None;
+    match finished {
         // A host that cancels its hook signals the check too, which is no failure of the check.
-        Ok(finished) if signals::received() || (finished.stopped && !capture.timed_out) => return None,
-        Ok(finished) => (finished.code.filter(|_| !finished.stopped), unpaint(&capture.both.text())),
-        Err(error) => (None, format!("cannot start the shell: {error}")),
-    };
-    let seconds = if capture.timed_out {
-        timeout as f64
-    } else {
-        clock::awake().saturating_sub(started).as_millis() as f64 / 1000.0
-    };
-    let run = CheckRun { command: command.into(), exit_code, timed_out: capture.timed_out, seconds };
-    Some(CheckResult { run, output: output.trim_end().into() })
+        Ok(finished) if signals::received() || (finished.stopped && !timed_out) => return None,
+        Ok(finished) if finished.stopped => {}
+        Ok(finished) => exit_code = finished.code,
+        Err(error) => output = format!("cannot start the shell: {error}"),
+    }
+    if let (Some(0), Some(program)) = (exit_code, missing) {
+        exit_code = Some(NOT_FOUND);
+        let gap = if output.is_empty() { "" } else { "\n" };
+        output += &format!("{gap}`{program}` was not found, so the check proves nothing");
+    }
+    let took = if timed_out { timeout } else { clock::awake().saturating_sub(started) };
+    let run = CheckRun { command: command.into(), exit_code, timed_out, seconds: took.as_millis() as f64 / 1000.0 };
+    Some(CheckResult { run, output, suite })
 }

@@ -4,6 +4,7 @@ pub mod check;
 mod facts;
 pub(super) mod goal_watch;
 pub(super) mod judge;
+mod listener;
 pub(super) mod meter;
 pub(super) mod notify;
 pub(super) mod turn;

@@ -155,7 +155,7 @@ impl Truth {
         let result = |command: &String| {
             let exit_code = if Some(command) == goal.terms.checks.last() { self.exit_code } else { Some(0) };
             let run = CheckRun { command: command.clone(), exit_code, timed_out: false, seconds: 0.5 };
-            CheckResult { run, output: String::new() }
+            CheckResult { run, output: String::new(), suite: None }
         };
         goal.terms.checks.iter().map(result).collect()
     }

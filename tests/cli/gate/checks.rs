@@ -56,6 +56,116 @@ fn of_huge_or_binary_output_only_a_harmless_end_is_kept() {
     assert!(project.read(project.goal_path()).len() < 32 << 10);
 }
 
+/// Each check must end with its exit code.
+fn assert_exit_codes(project: &Project, expected: &[(&str, i32)]) {
+    let checks = expected.iter().flat_map(|(check, _)| ["--check", check]);
+    project.set(&[OBJECTIVE].into_iter().chain(checks).collect::<Vec<_>>());
+    project.sh("rm -f ../bin/gone gone.sh").succeeds();
+    let report = project.run(&["check", "--json"]).json();
+    let results = report["checks"].as_array().unwrap();
+    let wrong: Vec<_> = results.iter().zip(expected).filter(|(got, (_, code))| got["exit_code"] != *code).collect();
+    assert!(results.len() == expected.len() && wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_check_is_read_as_bash() {
+    let project = Project::new();
+    project.write("settings", "WANTED=3\n");
+    assert_exit_codes(&project, &[("false &> /dev/null", 1), ("source settings && [[ $WANTED == 3 ]]", 0)]);
+}
+
+#[test]
+fn a_pipe_into_a_viewer_hides_no_failure_and_makes_none() {
+    let project = Project::new();
+    project.script("bad", "seq 100000; exit 3").script("good", "seq 100000");
+    project.script("pytest", "echo 1 passed");
+    assert_exit_codes(
+        &project,
+        &[
+            ("bad 2>&1 | tail -5", 3),
+            ("bad |& tee $OUT/log | head -1 # é", 3),
+            ("echo é && <check.sh A=1 bad | sed 's/^/> /' | awk '{print $1}' > $OUT/log && true", 3),
+            ("bash -c 'cd . && bad | tail -1'", 3),
+            ("N=1; timeout 60 sh -c \"bad | tail -$N\"", 3),
+            ("for n in 1 2; do bad | cat || exit 4; done | tail -1", 4),
+            ("if bad | tail -1; then true; else exit 5; fi", 5),
+            ("(bad) | tail -1", 3),
+            ("{ good | head -1; bad | head -1; } 2>&1 | cat", 3),
+            ("while true; do exit 6; done | cat", 6),
+            ("sh <<END | tail -1\nexit 7\nEND", 7),
+            ("bad \\\n  | tail \\\n -1\n", 3),
+            ("set -e; bad | tail -1; true", 1),
+            ("bad | grep -v 5 | tail -1", 3),
+            ("good | tee /no/such/folder/log | tail -1", 1),
+            ("good | grep nothing | tail -1", 1),
+            ("pytest | grep FAILED | head", 0),
+            ("good | head -1", 0),
+            ("set -eo pipefail; good | tee $OUT/log | head -1; test $(wc -l < $OUT/log) = 100000", 0),
+            ("yes | head -1", 0),
+            ("yes | good | tail -1", 0),
+        ],
+    );
+}
+
+#[test]
+fn a_pipe_that_asks_a_question_keeps_its_meaning() {
+    let project = Project::new();
+    project.script("bad", "seq 100000; exit 3");
+    assert_exit_codes(
+        &project,
+        &[
+            ("bad | grep -q 5", 0),
+            ("bad | tail -1 | grep -q x", 1),
+            ("bad | wc -l", 0),
+            ("! bad | grep -q x", 0),
+            ("! bad | tail -1", 1),
+            ("bad | awk '{ exit 0 }'", 0),
+            ("first=$(bad | head -1) && test $first = 1", 0),
+            ("bad | tail -1; test \"${PIPESTATUS[*]}\" = '3 0'", 0),
+            ("false; expr $? = 1", 0),
+        ],
+    );
+}
+
+#[test]
+fn a_program_that_has_gone_helps_no_check_pass() {
+    let project = Project::new();
+    project.script("gone", "true").write("gone.sh", "true\n");
+    assert_exit_codes(
+        &project,
+        &[
+            ("! gone 2>/dev/null", 127),
+            ("gone || true", 127),
+            ("gone | wc -l", 127),
+            ("test -z \"$(gone)\"", 127),
+            ("[[ -z `gone -l` ]]", 127),
+            ("! timeout 5 env A=1 gone", 127),
+            ("! echo a | xargs gone", 127),
+            ("sh -c '! gone'", 127),
+            ("TOOL=gone; ! $TOOL", 127),
+            ("! ./gone.sh", 127),
+            ("! sh gone.sh", 127),
+            ("if command -v gone; then gone; fi", 0),
+            ("true || gone", 0),
+            ("f() { true; }; f; $NOTHING true", 0),
+            ("mkdir b && cp /bin/true b/made && PATH=b:$PATH made && cd b && ./made && rm made", 0),
+        ],
+    );
+}
+
+#[test]
+fn a_check_that_cannot_work_is_refused_with_the_cause() {
+    let project = Project::new();
+    for (check, cause) in [
+        ("true && ! timeout 5 nosuch x", "`nosuch` is not on PATH"),
+        ("test -z \"$(nosuch -l)\"", "`nosuch` is not on PATH"),
+        ("true &&", "not valid shell"),
+        ("echo 'open", "not valid shell"),
+    ] {
+        project.run(&["set", OBJECTIVE, "--check", check]).exits(2).complains(cause);
+    }
+}
+
 #[test]
 fn a_missing_program_is_refused_when_set_and_fails_if_it_goes_later() {
     let project = Project::new();

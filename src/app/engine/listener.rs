@@ -1,0 +1,94 @@
+//! Following a check's output as it comes.
+
+use crate::goal::shell::strict::MISSING;
+use crate::goal::suite::{Reader, Suite};
+use crate::sys::process::{Capture, Stream, Watcher};
+
+/// No runner's line about a test is longer.
+const LONGEST_LINE: usize = 2000;
+
+pub(super) struct Listener<'a> {
+    capture: Capture<'a>,
+    stdout: Lines,
+    stderr: Lines,
+    aside: Lines,
+    shown: Reader,
+    /// Reads what went into viewers such as `tail`.
+    piped: Reader,
+    missing: Option<String>,
+}
+
+pub(super) struct Heard {
+    /// The end of both streams.
+    pub output: String,
+    pub timed_out: bool,
+    pub suite: Option<Suite>,
+    /// The first program that wasn't there.
+    pub missing: Option<String>,
+}
+
+impl<'a> Listener<'a> {
+    pub fn new(capture: Capture<'a>) -> Self {
+        let [stdout, stderr, aside] = Default::default();
+        Self { capture, stdout, stderr, aside, shown: Reader::default(), piped: Reader::default(), missing: None }
+    }
+
+    pub fn finish(mut self) -> Heard {
+        self.stdout.push(b"\n", |line| self.shown.read(line));
+        self.stderr.push(b"\n", |line| self.shown.read(line));
+        self.aside(b"\n");
+        self.shown.prefer(self.piped);
+        Heard {
+            output: anstream::adapter::strip_str(&self.capture.both.text()).to_string().trim_end().into(),
+            timed_out: self.capture.timed_out,
+            suite: self.shown.finish(),
+            missing: self.missing,
+        }
+    }
+}
+
+impl Watcher for Listener<'_> {
+    fn output(&mut self, stream: Stream, bytes: &[u8]) {
+        self.capture.output(stream, bytes);
+        let lines = if stream == Stream::Stdout { &mut self.stdout } else { &mut self.stderr };
+        lines.push(bytes, |line| self.shown.read(line));
+    }
+
+    fn aside(&mut self, bytes: &[u8]) {
+        self.aside.push(bytes, |line| match line.strip_prefix(MISSING) {
+            Some(program) => drop(self.missing.get_or_insert_with(|| program.into())),
+            None => self.piped.read(line),
+        });
+    }
+
+    fn should_stop(&mut self) -> bool {
+        self.capture.should_stop()
+    }
+}
+
+/// The start of a line whose end is still to come.
+#[derive(Default)]
+struct Lines(Vec<u8>);
+
+impl Lines {
+    /// Hands on each whole line, without colour codes.
+    fn push(&mut self, bytes: &[u8], mut read: impl FnMut(&str)) {
+        let mut start = 0;
+        for end in memchr::memchr2_iter(b'\n', b'\r', bytes) {
+            self.keep(&bytes[start..end]);
+            let line = String::from_utf8_lossy(&self.0);
+            if line.contains('\x1b') {
+                read(&anstream::adapter::strip_str(&line).to_string());
+            } else {
+                read(&line);
+            }
+            self.0.clear();
+            start = end + 1;
+        }
+        self.keep(&bytes[start..]);
+    }
+
+    fn keep(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(&bytes[..bytes.len().min(LONGEST_LINE - self.0.len())]);
+    }
+}
