@@ -16,7 +16,8 @@ pub fn completions(context: &Context, shell: clap_complete::Shell) -> Exit {
 /// One page, with each command's options under its own heading.
 pub fn man(context: &Context) -> Exit {
     let render = || -> std::io::Result<Vec<u8>> {
-        let (mut root, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+        let mut root = Cli::command().disable_help_subcommand(true);
+        let mut page = Vec::new();
         root.build();
         let man = Man::new(root.clone());
         [Man::render_title, Man::render_name_section, Man::render_synopsis_section, Man::render_options_section]
@@ -28,7 +29,8 @@ pub fn man(context: &Context) -> Exit {
             argument.hide(shared)
         };
         for command in root.get_subcommands() {
-            let (man, mut body) = (Man::new(command.clone().mut_args(own_only)), Vec::new());
+            let man = Man::new(command.clone().mut_args(own_only));
+            let mut body = Vec::new();
             man.render_description_section(&mut body)?;
             man.render_options_section(&mut body)?;
             let body = String::from_utf8_lossy(&body);

@@ -6,6 +6,7 @@ mod codex;
 pub mod event;
 mod gemini;
 mod json;
+pub mod judge;
 mod pi;
 mod protocol;
 pub mod setup;
@@ -46,14 +47,7 @@ pub struct Traits {
     pub permission_hint: &'static str,
 }
 
-/// One run of the host's CLI as the judge.
-pub struct JudgeCall {
-    pub arguments: Vec<String>,
-    /// Run in the empty scratch folder, where no project settings load.
-    pub in_scratch: bool,
-}
-
-pub trait Host: setup::Setup + Sync {
+pub trait Host: setup::Setup + judge::Judging + Sync {
     fn traits(&self) -> &'static Traits;
 
     /// `None` for an event that is no concern of ours.
@@ -85,15 +79,6 @@ pub trait Host: setup::Setup + Sync {
 
     /// One line of a headless turn's stdout.
     fn read_stream_row(&self, row: &[u8], sink: Sink);
-
-    /// For one answer to the packet on stdin, with no hooks and no way to change anything.
-    /// `model` is the user's choice; `worker_model` is what the conversation uses, if known.
-    fn judge_call(&self, model: Option<&str>, worker_model: Option<&str>, scratch: &Path) -> Result<JudgeCall, String>;
-
-    /// The text that holds the verdict, or the host's error.
-    fn judge_answer(&self, stdout: &str) -> Result<String, String> {
-        Ok(stdout.into())
-    }
 }
 
 pub fn named(name: &str) -> Option<&'static dyn Host> {

@@ -71,39 +71,67 @@ pub struct Settings {
     pub project_file: &'static str,
     /// A linked worktree uses the main checkout's file.
     pub in_main_checkout: bool,
-    pub dialect: Dialect,
+    pub syntax: JsonSyntax,
     /// The same command in two files runs twice.
     pub repeats_hooks: bool,
     /// How the user approves hooks, where that is needed. An approval is tied to the hook's position.
     pub approval: Option<&'static str>,
-    /// Each with the name of its list under `permissions`.
-    pub rules: &'static [(&'static str, &'static str)],
-    pub status_line: bool,
+    pub hooks: HookKeys,
+    /// Takes off whatever the adapter's [`Setup::hooks`] puts around the line that calls us.
+    pub bare_command: fn(&str) -> &str,
+    pub rules: Option<Rules>,
+    pub status_line: Option<StatusLine>,
+}
+
+/// Where a settings file has its hooks: `{section: {EVENT: [{matcher: …, handlers: [{command: …}]}]}}`.
+pub struct HookKeys {
+    pub section: &'static str,
+    pub matcher: &'static str,
+    pub handlers: &'static str,
+    pub command: &'static str,
+}
+
+/// Permission rules of ours: `{section: {LIST: [RULE]}}`.
+pub struct Rules {
+    pub section: &'static str,
+    /// Each rule, after the name of its list.
+    pub entries: &'static [(&'static str, &'static str)],
+}
+
+/// A command whose output the host shows: `{section: {command: …}}`.
+pub struct StatusLine {
+    pub section: &'static str,
+    pub command: &'static str,
+    /// The whole section, for a shell line.
+    pub entry: fn(&str) -> Value,
 }
 
 impl Settings {
+    /// What the hosts with command hooks have in common. An adapter states where it differs.
     pub(super) const PLAIN: Self = Self {
         user_file: "settings.json",
         project_files: &["settings.json"],
         project_file: "settings.json",
         in_main_checkout: false,
-        dialect: Dialect { byte_order_mark: false, comments: false, trailing_commas: false },
+        syntax: JsonSyntax { byte_order_mark: false, comments: false, trailing_commas: false },
         repeats_hooks: false,
         approval: None,
-        rules: &[],
-        status_line: false,
+        hooks: HookKeys { section: "hooks", matcher: "matcher", handlers: "hooks", command: "command" },
+        bare_command: |line| line,
+        rules: None,
+        status_line: None,
     };
 }
 
 /// What a host accepts beyond strict JSON.
 #[derive(Clone, Copy)]
-pub struct Dialect {
+pub struct JsonSyntax {
     pub byte_order_mark: bool,
     pub comments: bool,
     pub trailing_commas: bool,
 }
 
-impl Dialect {
+impl JsonSyntax {
     pub const LENIENT: Self = Self { byte_order_mark: true, comments: true, trailing_commas: true };
 
     pub fn options(self) -> jsonc_parser::ParseOptions {
@@ -224,12 +252,12 @@ impl Finding {
     }
 }
 
-/// A host's own record, such as its trusted folders; null if it is missing or unreadable.
-pub(super) fn record(path: Option<PathBuf>) -> Value {
+/// A host's own file, such as its trusted folders; null if it is missing or unreadable.
+pub(super) fn read_json(path: Option<PathBuf>) -> Value {
     let read = || {
         let bytes = files::read(&path?, 256 << 20).ok()??;
         let text = files::decode_lossy(&bytes);
-        jsonc_parser::cst::CstRootNode::parse(&text, &Dialect::LENIENT.options()).ok()?.to_serde_value()
+        jsonc_parser::cst::CstRootNode::parse(&text, &JsonSyntax::LENIENT.options()).ok()?.to_serde_value()
     };
     read().unwrap_or_default()
 }

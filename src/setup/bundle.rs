@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::job::Job;
-use super::receipt::Receipt;
+use super::record::InstallRecord;
 use super::{Action, SetupError};
 use crate::host::setup::OwnFile;
 use crate::prompt::skill;
@@ -12,7 +12,7 @@ use crate::sys::files;
 pub struct Bundle {
     pub root: PathBuf,
     pub what: &'static str,
-    /// The first bears the mark.
+    /// The first holds `mark`, by which we know the bundle as ours.
     files: Vec<(PathBuf, String)>,
     mark: &'static str,
 }
@@ -102,11 +102,11 @@ impl Bundle {
         if state == State::Current || self.is_vacancy() {
             return Ok(());
         }
-        let mut receipt = Receipt::load(&self.root).unwrap_or_default();
-        let earlier = std::mem::replace(&mut receipt.files, self.paths());
-        earlier.iter().filter(|path| !receipt.files.contains(path)).try_for_each(|path| job.remove(path))?;
-        self.files.iter().for_each(|(path, _)| receipt.note_folders_for(path));
-        job.keep_receipt(&self.root, receipt);
+        let mut record = InstallRecord::load(&self.root).unwrap_or_default();
+        let earlier = std::mem::replace(&mut record.files, self.paths());
+        earlier.iter().filter(|path| !record.files.contains(path)).try_for_each(|path| job.remove(path))?;
+        self.files.iter().for_each(|(path, _)| record.note_folders_for(path));
+        job.keep_record(&self.root, record);
         // A link in a cloned skill could lead anywhere, and only the first file is known to be ours.
         self.files[1..].iter().filter(|(path, _)| path.is_symlink()).try_for_each(|(path, _)| job.remove(path))?;
         self.stale_files().try_for_each(|(path, content)| job.write(path, content))?;
@@ -120,13 +120,14 @@ impl Bundle {
             self.remove(job)?;
             job.report(Action::Remove, &self.root, self.what);
         }
-        job.settle_receipt(&self.root);
+        job.discard_record(&self.root);
         let aside = self.aside();
         if !is_taken(&aside) {
             return Ok(());
         }
         if is_taken(&self.root) && (job.is_real || !was_ours) {
-            let (aside, root) = (aside.display(), self.root.display());
+            let aside = aside.display();
+            let root = self.root.display();
             job.note(format!("Your earlier `goal` stays at {aside}, since {root} holds files that are not ours."));
         } else {
             job.rename(&aside, &self.root)?;
@@ -141,7 +142,7 @@ impl Bundle {
         if self.root.is_symlink() {
             return Ok(job.remove(&self.root)?);
         }
-        let recorded = Receipt::load(&self.root).unwrap_or_default().files;
+        let recorded = InstallRecord::load(&self.root).unwrap_or_default().files;
         for path in recorded.iter().chain(&self.paths()) {
             job.remove(path)?;
             path.ancestors().take_while(|folder| folder.starts_with(&self.root)).for_each(|folder| job.prune(folder));

@@ -6,10 +6,10 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::bundle::{Bundle, State};
-use super::edit::{self, Entry};
+use super::edit::Entry;
 use super::target::{self, Survey, Target};
-use super::{Error, Request, SetupError, program};
-use crate::host::setup::{Finding, PROGRAM, Scope, Site};
+use super::{Error, Options, SetupError, program};
+use crate::host::setup::{Finding, PROGRAM, Rules, Scope, Site};
 use crate::store::config::Config;
 use crate::sys::env;
 use crate::sys::process::{self, Capture};
@@ -34,22 +34,22 @@ pub struct Health {
     pub findings: Vec<Finding>,
 }
 
-pub fn doctor(request: &Request) -> Result<Diagnosis, Error> {
-    let targets = Target::all(request, target::is_found)?;
-    let mut hosts: Vec<_> = targets.iter().map(|target| Exam::of(target).health(request.scope)).collect();
-    // Leaving out a host that nobody asked about is a choice, as long as another has us.
-    if request.hosts.is_empty() && hosts.iter().any(|host| !host.scopes.is_empty()) {
+pub fn doctor(options: &Options) -> Result<Diagnosis, Error> {
+    let targets = Target::all(options, target::is_found)?;
+    let mut hosts: Vec<_> = targets.iter().map(|target| Checkup::of(target).health(options.scope)).collect();
+    // If we are installed in one host and the user named none, not being installed in another is only a note.
+    if options.hosts.is_empty() && hosts.iter().any(|host| !host.scopes.is_empty()) {
         let left_out = hosts.iter_mut().filter(|host| host.scopes.is_empty());
         left_out.flat_map(|host| &mut host.findings).for_each(|finding| finding.blocking = false);
     }
     let mut findings = own_findings();
-    if let Some(folder) = &request.skill_dir {
+    if let Some(folder) = &options.skill_dir {
         let fix = format!("run `{PROGRAM} install --skill-dir {}`", program::quoted(&folder.to_string_lossy()));
         let skill = Bundle::skill(folder);
         findings.extend(fault_of(&skill, &fix).or_else(|| (!skill.is_ours()).then(|| missing(&skill, &fix))));
         findings.extend(unfound(PROGRAM, "the skill calls", &fix));
     }
-    if hosts.is_empty() && !request.is_for_skill_alone() {
+    if hosts.is_empty() && !options.is_for_skill_alone() {
         findings.push(Finding::problem("no_host", SetupError::NoHost.to_string(), SetupError::NoHost.hint()));
     }
     let ok = !findings.iter().chain(hosts.iter().flat_map(|host| &host.findings)).any(|finding| finding.blocking);
@@ -58,7 +58,7 @@ pub fn doctor(request: &Request) -> Result<Diagnosis, Error> {
 
 /// All that can be told without starting the host.
 pub(super) fn findings_after_install(target: &Target) -> Vec<Finding> {
-    Exam::of(target).findings()
+    Checkup::of(target).findings()
 }
 
 fn own_findings() -> Vec<Finding> {
@@ -97,7 +97,8 @@ fn missing(bundle: &Bundle, fix: &str) -> Finding {
 }
 
 fn fault_of(bundle: &Bundle, fix: &str) -> Option<Finding> {
-    let (what, path) = (bundle.what, bundle.root.display());
+    let what = bundle.what;
+    let path = bundle.root.display();
     match bundle.state() {
         State::Outdated => Some(Finding::problem("outdated", format!("{what} at {path} is outdated or edited"), fix)),
         State::Foreign => Some(Finding::problem("foreign", format!("{what} at {path} is not ours"), fix)),
@@ -113,14 +114,14 @@ fn unfound(program: &str, caller: &str, install: &str) -> Option<Finding> {
     env::on_path(program).is_none().then(|| Finding::problem("binary", format!("{caller} {program}, which {why}"), fix))
 }
 
-struct Exam<'a> {
+struct Checkup<'a> {
     target: &'a Target,
     survey: Survey,
     callers: Vec<(Scope, String)>,
     scopes: Vec<Scope>,
 }
 
-impl<'a> Exam<'a> {
+impl<'a> Checkup<'a> {
     fn of(target: &'a Target) -> Self {
         let survey = target.survey();
         let callers = target.callers(&survey);
@@ -206,9 +207,11 @@ impl<'a> Exam<'a> {
 
     fn hook_findings(&self) -> Vec<Finding> {
         let Some(settings) = self.target.settings() else { return Vec::new() };
-        let (hooked, mut findings) = (self.survey.hooked(), Vec::new());
+        let hooked = self.survey.hooked();
+        let mut findings = Vec::new();
         for (layer, entries) in &hooked {
-            let (wanted, path) = (self.target.hooks(&entries[0].program), layer.path.display());
+            let wanted = self.target.hooks(&entries[0].program);
+            let path = layer.path.display();
             let is_written_by_us = layer.path == self.target.settings_path(settings, layer.scope);
             let fix = if is_written_by_us { self.reinstall(layer.scope) } else { "remove them from that file".into() };
             let copies = |entry: &Entry| entries.iter().filter(|it| it.event == entry.event).count();
@@ -235,9 +238,11 @@ impl<'a> Exam<'a> {
         if let Some(events) = listed(absent.map(|(_, hook)| hook.event)) {
             findings.push(Finding::problem("incomplete", format!("hooks are missing for {events}"), self.complete()));
         }
-        let is_set =
-            |(list, rule): &(&str, &str)| self.survey.layers.iter().any(|it| edit::has_rule(&it.value, list, rule));
-        if !hooked.is_empty() && !settings.rules.iter().all(is_set) {
+        let is_nowhere =
+            |rules: &Rules, rule| self.survey.layers.iter().all(|it| rules.missing_from(&it.value).contains(rule));
+        let lacks_rules =
+            settings.rules.as_ref().is_some_and(|rules| rules.entries.iter().any(|rule| is_nowhere(rules, rule)));
+        if !hooked.is_empty() && lacks_rules {
             findings.push(Finding::warning("incomplete", "some of our permission rules are missing", self.complete()));
         }
         findings

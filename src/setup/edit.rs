@@ -4,13 +4,13 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode
 use serde_json::{Value, json};
 
 use super::program;
-use crate::host::setup::{Dialect, Hook, Settings};
+use crate::host::setup::{Hook, JsonSyntax, Rules, Settings, StatusLine};
 
-pub const STATUS_LINE: &str = "statusLine";
-const STATUS_REFRESH_SECONDS: u64 = 5;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
+/// One settings file. The host's [`Settings`] say where in it things go.
 pub struct Document {
+    settings: &'static Settings,
     has_byte_order_mark: bool,
     root: CstRootNode,
 }
@@ -35,36 +35,52 @@ impl Entry {
         self.event == hook.event && self.is_unfiltered
     }
 
-    /// With `holds_place`, an emptied group stays where others follow it, so that they keep their positions.
-    fn remove(self, holds_place: bool) {
+    /// Where approvals are tied to positions, an emptied group stays if others follow it, so that they keep theirs.
+    fn remove(self, settings: &Settings) {
         self.node.remove();
-        let is_needed = holds_place && self.group.next_siblings().any(|sibling| sibling.as_object().is_some());
-        if !is_needed && self.group.array_value("hooks").is_some_and(|hooks| hooks.elements().is_empty()) {
+        let is_needed =
+            settings.approval.is_some() && self.group.next_siblings().any(|sibling| sibling.as_object().is_some());
+        if !is_needed
+            && self.group.array_value(settings.hooks.handlers).is_some_and(|hooks| hooks.elements().is_empty())
+        {
             self.group.remove();
         }
     }
 }
 
-/// The program of a status line of ours.
-pub fn status_line_program(status_line: &Value) -> Option<String> {
-    program::called_by(status_line["command"].as_str()?, "statusline")
+impl StatusLine {
+    /// Whether these settings have a status line, of anyone's.
+    pub(super) fn is_in(&self, settings: &Value) -> bool {
+        settings.get(self.section).is_some()
+    }
+
+    /// The program that the status line in these settings calls, if the line is ours.
+    pub(super) fn our_program_in(&self, settings: &Value) -> Option<String> {
+        program::called_by(settings[self.section][self.command].as_str()?, "statusline")
+    }
 }
 
-pub fn has_rule(settings: &Value, list: &str, rule: &str) -> bool {
-    settings["permissions"][list].as_array().is_some_and(|rules| rules.iter().any(|known| known == rule))
+impl Rules {
+    /// Those that these settings lack, each after the name of its list.
+    pub(super) fn missing_from(&self, settings: &Value) -> Vec<(&'static str, &'static str)> {
+        let is_present = |(list, rule): &(&str, &str)| {
+            settings[self.section][list].as_array().is_some_and(|rules| rules.iter().any(|known| known == rule))
+        };
+        self.entries.iter().copied().filter(|entry| !is_present(entry)).collect()
+    }
 }
 
 impl Document {
-    pub fn parse(text: &str, dialect: Dialect) -> Result<Self, String> {
+    pub fn parse(text: &str, settings: &'static Settings, syntax: JsonSyntax) -> Result<Self, String> {
         let body = text.strip_prefix(BYTE_ORDER_MARK);
-        if body.is_some() && !dialect.byte_order_mark {
+        if body.is_some() && !syntax.byte_order_mark {
             return Err("it starts with a byte order mark".into());
         }
-        let root = CstRootNode::parse(body.unwrap_or(text), &dialect.options()).map_err(|error| error.to_string())?;
+        let root = CstRootNode::parse(body.unwrap_or(text), &syntax.options()).map_err(|error| error.to_string())?;
         if root.value().is_some() && root.object_value().is_none() {
             return Err("it must hold a JSON object".into());
         }
-        Ok(Self { has_byte_order_mark: body.is_some(), root })
+        Ok(Self { settings, has_byte_order_mark: body.is_some(), root })
     }
 
     pub fn text(&self) -> String {
@@ -83,14 +99,16 @@ impl Document {
         let objects = |list: Option<CstArray>| {
             list.iter().flat_map(CstArray::elements).filter_map(|node| node.as_object()).collect::<Vec<_>>()
         };
+        let keys = &self.settings.hooks;
         let mut entries = Vec::new();
-        for event in self.section("hooks").iter().flat_map(CstObject::properties) {
+        for event in self.section(keys.section).iter().flat_map(CstObject::properties) {
             for group in objects(event.array_value()) {
-                let matcher = group.get("matcher").and_then(|matcher| matcher.to_serde_value());
+                let matcher = group.get(keys.matcher).and_then(|matcher| matcher.to_serde_value());
                 let is_unfiltered = matcher.is_none_or(|matcher| matcher == "" || matcher == "*");
-                entries.extend(objects(group.array_value("hooks")).into_iter().filter_map(|node| {
+                entries.extend(objects(group.array_value(keys.handlers)).into_iter().filter_map(|node| {
                     let handler = node.to_serde_value()?;
-                    let program = program::called_by(handler["command"].as_str()?, "hook")?;
+                    let program =
+                        program::called_by((self.settings.bare_command)(handler[keys.command].as_str()?), "hook")?;
                     Some(Entry {
                         event: event.decoded_name()?,
                         program,
@@ -106,59 +124,62 @@ impl Document {
     }
 
     /// Leaves exactly these hooks of ours. An old one is mended where it stands, and a new one goes last.
-    pub fn set_hooks(&self, wanted: &[Hook], settings: &Settings) -> Result<(), String> {
+    pub fn set_hooks(&self, wanted: &[Hook]) -> Result<(), String> {
+        let keys = &self.settings.hooks;
         let mut spare = self.entries();
         let mut claim = |fits: &dyn Fn(&Entry) -> bool| spare.iter().position(fits).map(|index| spare.remove(index));
         let unmet: Vec<_> = wanted.iter().filter(|hook| claim(&|entry| entry.is(hook)).is_none()).collect();
         let unmet: Vec<_> = unmet.into_iter().map(|hook| (hook, claim(&|entry| entry.stands_for(hook)))).collect();
-        spare.into_iter().rev().for_each(|entry| entry.remove(settings.approval.is_some()));
+        spare.into_iter().rev().for_each(|entry| entry.remove(self.settings));
         for (hook, old) in unmet {
             match old {
                 Some(old) => drop(old.node.replace_with(input(&hook.handler))),
-                None => drop(self.list("hooks", hook.event)?.append(input(&json!({ "hooks": [hook.handler] })))),
+                None => {
+                    drop(self.list(keys.section, hook.event)?.append(input(&json!({ keys.handlers: [hook.handler] }))))
+                }
             }
         }
         Ok(())
     }
 
-    pub fn add_rules(&self, settings: &Settings) -> Result<(), String> {
-        let present = self.value();
-        for (name, rule) in settings.rules.iter().filter(|(list, rule)| !has_rule(&present, list, rule)) {
-            let list = self.list("permissions", name)?;
+    pub fn add_rules(&self) -> Result<(), String> {
+        let Some(rules) = &self.settings.rules else { return Ok(()) };
+        for (name, rule) in rules.missing_from(&self.value()) {
+            let list = self.list(rules.section, name)?;
             if list.elements().is_empty() {
                 list.ensure_multiline();
             }
-            list.append((*rule).into());
+            list.append(rule.into());
         }
         Ok(())
     }
 
     /// Takes out the rules of ours that `users`, the settings without us, lacks.
-    pub fn remove_rules(&self, settings: &Settings, users: &Value) {
-        for (list, rule) in settings.rules.iter().filter(|(list, rule)| !has_rule(users, list, rule)) {
-            let rules = self.section("permissions").and_then(|permissions| permissions.array_value(list));
-            let ours = rules.iter().flat_map(CstArray::elements).filter(|it| it.to_serde_value() == Some(json!(rule)));
+    pub fn remove_rules(&self, users: &Value) {
+        let Some(rules) = &self.settings.rules else { return };
+        for (name, rule) in rules.missing_from(users) {
+            let list = self.section(rules.section).and_then(|section| section.array_value(name));
+            let ours = list.iter().flat_map(CstArray::elements).filter(|it| it.to_serde_value() == Some(json!(rule)));
             ours.for_each(CstNode::remove);
         }
     }
 
-    /// Only the command of one that is there is mended: the rest is the user's to tune.
-    pub fn set_status_line(&self, program: &str) {
+    /// If there is one already, only its command is changed: the rest is the user's to tune.
+    pub fn set_status_line(&self, line: &StatusLine, program: &str) {
         let command = format!("{} statusline", program::quoted(program));
-        match self.section(STATUS_LINE).and_then(|line| line.get("command")) {
-            Some(_) if status_line_program(&self.value()[STATUS_LINE]).as_deref() == Some(program) => {}
+        match self.section(line.section).and_then(|section| section.get(line.command)) {
+            Some(_) if line.our_program_in(&self.value()).as_deref() == Some(program) => {}
             Some(old) => old.set_value(command.into()),
-            None => {
-                let line = json!({ "type": "command", "command": command, "refreshInterval": STATUS_REFRESH_SECONDS });
-                self.root.object_value_or_set().append(STATUS_LINE, input(&line));
-            }
+            None => drop(self.root.object_value_or_set().append(line.section, input(&(line.entry)(&command)))),
         }
     }
 
-    pub fn remove_status_line(&self) {
-        let line = self.root.object_value().and_then(|root| root.get(STATUS_LINE));
-        if let Some(line) = line.filter(|_| status_line_program(&self.value()[STATUS_LINE]).is_some()) {
-            line.remove();
+    /// Only if it is ours.
+    pub fn remove_status_line(&self, line: &StatusLine) {
+        if line.our_program_in(&self.value()).is_some()
+            && let Some(section) = self.root.object_value().and_then(|root| root.get(line.section))
+        {
+            section.remove();
         }
     }
 
@@ -175,7 +196,8 @@ impl Document {
                 property.remove();
             }
         };
-        for name in ["hooks", "permissions"] {
+        let rules = self.settings.rules.as_ref().map(|rules| rules.section);
+        for name in [self.settings.hooks.section].into_iter().chain(rules) {
             let Some((root, section)) = self.root.object_value().zip(self.section(name)) else { continue };
             for list in section.properties().iter().filter_map(|list| list.decoded_name()) {
                 drop_from(&section, &list, &earlier[name], &users[name]);

@@ -1,40 +1,39 @@
 //! `install`: the skill, the hooks and what goes with them.
 
 use super::bundle::Bundle;
-use super::edit::{self, STATUS_LINE};
 use super::job::Job;
 use super::settings::SettingsFile;
 use super::target::{self, Target};
-use super::{Error, Report, Request, SetupError, doctor, program};
-use crate::host::setup::{Finding, PROGRAM, Scope, Settings};
+use super::{Error, Options, Report, SetupError, doctor, program};
+use crate::host::setup::{Finding, PROGRAM, Scope, Settings, StatusLine};
 
-pub fn install(request: &Request) -> Result<Report, Error> {
-    let targets = Target::all(request, target::is_found)?;
-    if targets.is_empty() && !request.is_for_skill_alone() {
+pub fn install(options: &Options) -> Result<Report, Error> {
+    let targets = Target::all(options, target::is_found)?;
+    if targets.is_empty() && !options.is_for_skill_alone() {
         return Err(SetupError::NoHost.into());
     }
     let program = program::to_install();
-    Job::run(request.dry_run, |job| {
-        if let Some(folder) = &request.skill_dir {
+    Job::run(options.dry_run, |job| {
+        if let Some(folder) = &options.skill_dir {
             Bundle::skill(folder).install(job)?;
             job.finish_target();
         }
         for target in &targets {
-            install_for(target, request.scope, &program, job)?;
+            install_for(target, options.scope, &program, job)?;
             job.finish_target();
         }
         if program != PROGRAM {
-            job.notes.push(path_note(&program, request));
+            job.notes.push(path_note(&program, options));
         }
         Ok(())
     })
 }
 
-fn path_note(program: &str, request: &Request) -> String {
-    if request.is_for_skill_alone() {
+fn path_note(program: &str, options: &Options) -> String {
+    if options.is_for_skill_alone() {
         return format!("{PROGRAM} is not on PATH, and the skill needs it there.");
     }
-    let private = if request.scope == Scope::Project { " Do not commit that path." } else { "" };
+    let private = if options.scope == Scope::Project { " Do not commit that path." } else { "" };
     format!(
         "{PROGRAM} is not on PATH, so the hooks call {program}.{private} \
         Once it is on PATH, where the agent looks for it, run `install` again."
@@ -42,7 +41,8 @@ fn path_note(program: &str, request: &Request) -> String {
 }
 
 fn install_for(target: &Target, scope: Scope, program: &str, job: &mut Job) -> Result<(), SetupError> {
-    let (layout, title) = (target.host.layout(), target.host.traits().title);
+    let layout = target.host.layout();
+    let title = target.host.traits().title;
     job.outcome = target.outcome(scope);
     let is_covered = scope == Scope::Project
         && target.repeats_hooks()
@@ -68,25 +68,21 @@ fn install_for(target: &Target, scope: Scope, program: &str, job: &mut Job) -> R
 
 fn install_settings(
     target: &Target,
-    settings: &Settings,
+    settings: &'static Settings,
     scope: Scope,
     program: &str,
     job: &mut Job,
 ) -> Result<(), SetupError> {
-    let (survey, title) = (target.survey(), target.host.traits().title);
-    let (ours, theirs): (Vec<_>, Vec<_>) = (survey.layers.iter())
-        .filter(|layer| layer.value.get(STATUS_LINE).is_some())
-        .partition(|layer| edit::status_line_program(&layer.value[STATUS_LINE]).is_some());
-    // In the user's scope ours hides nothing, so one project's own line is no reason to take it away.
-    let stays = scope == Scope::User && ours.iter().any(|layer| layer.scope == scope);
-    let has_own_line = !theirs.is_empty() && !stays;
-    let status_line = (settings.status_line && !has_own_line).then_some(program);
-    let (path, earlier) = (target.settings_path(settings, scope), job.outcome.changes.len());
-    SettingsFile::read(&path)?.install(settings, &target.hooks(program), status_line, job)?;
+    let title = target.host.traits().title;
+    let has_own_line = settings.status_line.as_ref().is_some_and(|line| would_hide_users_line(target, line, scope));
+    let status_line = if has_own_line { None } else { Some(program) };
+    let earlier = job.outcome.changes.len();
+    let file = SettingsFile::read(&target.settings_path(settings, scope), settings)?;
+    file.install(&target.hooks(program), status_line, job)?;
     if job.outcome.changes.len() == earlier {
         return Ok(());
     }
-    if settings.status_line && has_own_line {
+    if has_own_line {
         job.note(format!("Your status line stays. To see the goal there, have it call `{PROGRAM} statusline`."));
     }
     if scope == Scope::Project && settings.project_file.contains(".local.") {
@@ -100,4 +96,13 @@ fn install_settings(
         ));
     }
     Ok(())
+}
+
+fn would_hide_users_line(target: &Target, line: &StatusLine, scope: Scope) -> bool {
+    let survey = target.survey();
+    let with_line = survey.layers.iter().filter(|layer| line.is_in(&layer.value));
+    let (ours, theirs): (Vec<_>, Vec<_>) = with_line.partition(|layer| line.our_program_in(&layer.value).is_some());
+    // A project's line overrides the user's, so ours in the user's scope hides none and can stay.
+    let stays = scope == Scope::User && ours.iter().any(|layer| layer.scope == scope);
+    !theirs.is_empty() && !stays
 }

@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::receipt::{self, Receipt};
+use super::record::{self, InstallRecord};
 use super::{Action, Change, Error, Outcome, Report, SetupError};
 use crate::sys::files::{self, At, FileError};
 
 #[derive(Default)]
 pub struct Job {
     pub is_real: bool,
-    /// Of the target in hand.
+    /// Of the target that is being worked on.
     pub outcome: Outcome,
     pub notes: Vec<String>,
     done: Vec<Outcome>,
@@ -67,8 +67,8 @@ impl Job {
         }
     }
 
-    pub fn keep_receipt(&mut self, of: &Path, receipt: Receipt) {
-        if self.is_real && receipt.save(of).is_err() {
+    pub fn keep_record(&mut self, of: &Path, record: InstallRecord) {
+        if self.is_real && record.save(of).is_err() {
             let note =
                 "The state folder cannot be written, so `uninstall` may not restore the layout of your settings.";
             self.notes.push(note.into());
@@ -76,10 +76,12 @@ impl Job {
     }
 
     /// The folders that it lists go at the end of the job, if they are empty by then.
-    pub fn settle_receipt(&mut self, of: &Path) {
-        if let Some(receipt) = Receipt::load(of).filter(|_| self.is_real) {
-            self.spare_folders.extend(receipt.folders.into_iter().chain(receipt::folder()));
-            Receipt::discard(of);
+    pub fn discard_record(&mut self, of: &Path) {
+        if self.is_real
+            && let Some(record) = InstallRecord::load(of)
+        {
+            self.spare_folders.extend(record.folders.into_iter().chain(record::folder()));
+            InstallRecord::discard(of);
         }
     }
 }

@@ -6,7 +6,7 @@ mod edit;
 mod install;
 mod job;
 mod program;
-mod receipt;
+mod record;
 mod settings;
 mod target;
 mod uninstall;
@@ -23,7 +23,7 @@ use crate::host::Host;
 use crate::host::setup::{Finding, Scope};
 use crate::sys::files::FileError;
 
-pub struct Request {
+pub struct Options {
     /// Where the command runs: an absolute path without links.
     pub folder: PathBuf,
     /// Empty for the default.
@@ -34,7 +34,7 @@ pub struct Request {
     pub dry_run: bool,
 }
 
-impl Request {
+impl Options {
     fn is_for_skill_alone(&self) -> bool {
         self.skill_dir.is_some() && self.hosts.is_empty() && self.scope == Scope::User
     }

@@ -7,7 +7,10 @@ use crate::sys::env;
 
 /// The bare name where `PATH` has it, since that survives upgrades and suits every machine.
 pub fn to_install() -> String {
-    running().filter(|_| env::on_path(PROGRAM).is_none()).unwrap_or_else(|| PROGRAM.into())
+    match running() {
+        Some(path) if env::on_path(PROGRAM).is_none() => path,
+        _ => PROGRAM.into(),
+    }
 }
 
 fn running() -> Option<String> {
@@ -21,8 +24,6 @@ pub fn quoted(program: &str) -> String {
 
 /// The program of a line that does nothing but call our `subcommand`. A user's own script around it is theirs.
 pub fn called_by(line: &str, subcommand: &str) -> Option<String> {
-    let guarded = line.strip_prefix("command -v ").and_then(|rest| rest.split_once(" || exit 0; "));
-    let line = guarded.map_or(line.trim_start_matches("& "), |(_, call)| call);
     let words = shlex::split(line)?;
     let [program, called, arguments @ ..] = words.as_slice() else { return None };
     let is_us = Path::new(program).file_name().is_some_and(|name| name == PROGRAM || name == "goal-state.exe")

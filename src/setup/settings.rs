@@ -1,26 +1,27 @@
-//! A host's settings file: ours to add to, the user's in every other byte.
+//! A host's settings file. We add and remove our own entries, and every other byte stays as the user wrote it.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::edit::{Document, STATUS_LINE};
+use super::edit::Document;
 use super::job::Job;
-use super::receipt::Receipt;
+use super::record::InstallRecord;
 use super::{Action, SetupError};
 use crate::goal::text;
-use crate::host::setup::{Dialect, Hook, Settings};
+use crate::host::setup::{Hook, JsonSyntax, Settings};
 use crate::sys::files;
 
 pub struct SettingsFile {
     pub path: PathBuf,
+    settings: &'static Settings,
     /// `None` if there is no file.
     text: Option<String>,
 }
 
 impl SettingsFile {
-    pub fn read(path: &Path) -> Result<Self, SetupError> {
-        let file = Self { path: path.into(), text: None };
+    pub fn read(path: &Path, settings: &'static Settings) -> Result<Self, SetupError> {
+        let file = Self { path: path.into(), settings, text: None };
         match files::read(path, 16 << 20)?.map(String::from_utf8) {
             None if path.is_symlink() => Err(file.broken("it is a link to a file that does not exist".into())),
             None => Ok(file),
@@ -33,25 +34,29 @@ impl SettingsFile {
         SetupError::Settings { path: self.path.clone(), problem }
     }
 
-    pub fn parse(&self, dialect: Dialect) -> Result<Document, SetupError> {
-        Document::parse(self.text.as_deref().unwrap_or_default(), dialect).map_err(|problem| self.broken(problem))
+    pub fn parse(&self, syntax: JsonSyntax) -> Result<Document, SetupError> {
+        Document::parse(self.text.as_deref().unwrap_or_default(), self.settings, syntax)
+            .map_err(|problem| self.broken(problem))
     }
 
     /// The file as it would be without us, with whatever the user has changed since.
-    fn without_us(&self, settings: &Settings) -> Result<Option<String>, SetupError> {
+    fn without_us(&self) -> Result<Option<String>, SetupError> {
         let Some(text) = &self.text else { return Ok(None) };
-        let document = self.parse(Dialect::LENIENT)?;
-        let before = match Receipt::load(&self.path) {
-            Some(receipt) if receipt.after == text::digest(text) => return Ok(receipt.before),
-            Some(receipt) => receipt.before,
+        let document = self.parse(JsonSyntax::LENIENT)?;
+        let before = match InstallRecord::load(&self.path) {
+            Some(record) if record.after == text::digest(text) => return Ok(record.before),
+            Some(record) => record.before,
             None if document.entries().is_empty() => return Ok(self.text.clone()),
             None => None,
         };
-        let (earlier, users) = (document.value(), value_of(before.as_deref()));
-        document.set_hooks(&[], settings).map_err(|problem| self.broken(problem))?;
-        document.remove_rules(settings, &users);
-        if users[STATUS_LINE] != earlier[STATUS_LINE] {
-            document.remove_status_line();
+        let earlier = document.value();
+        let users = self.value_of(before.as_deref());
+        document.set_hooks(&[]).map_err(|problem| self.broken(problem))?;
+        document.remove_rules(&users);
+        if let Some(line) = &self.settings.status_line
+            && users[line.section] != earlier[line.section]
+        {
+            document.remove_status_line(line);
         }
         document.drop_emptied(&earlier, &users);
         let rest = document.text();
@@ -60,44 +65,42 @@ impl SettingsFile {
     }
 
     /// `status_line` is the program that it should call, if we are to have one.
-    pub fn install(
-        &self,
-        settings: &Settings,
-        hooks: &[Hook],
-        status_line: Option<&str>,
-        job: &mut Job,
-    ) -> Result<(), SetupError> {
-        let before = self.without_us(settings)?;
-        let document = self.parse(Dialect::LENIENT)?;
+    pub fn install(&self, hooks: &[Hook], status_line: Option<&str>, job: &mut Job) -> Result<(), SetupError> {
+        let before = self.without_us()?;
+        let document = self.parse(JsonSyntax::LENIENT)?;
         let earlier = document.value();
-        let edited = document.set_hooks(hooks, settings).and_then(|()| document.add_rules(settings));
+        let edited = document.set_hooks(hooks).and_then(|()| document.add_rules());
         edited.map_err(|problem| self.broken(problem))?;
-        let users = value_of(before.as_deref());
-        match status_line {
-            _ if users.get(STATUS_LINE).is_some() => {}
-            Some(program) => document.set_status_line(program),
-            None => document.remove_status_line(),
+        let users = self.value_of(before.as_deref());
+        if let Some(line) = &self.settings.status_line
+            && !line.is_in(&users)
+        {
+            match status_line {
+                Some(program) => document.set_status_line(line, program),
+                None => document.remove_status_line(line),
+            }
         }
         document.drop_emptied(&earlier, &users);
         let text = document.text();
         if self.text.as_ref() == Some(&text) {
             return Ok(());
         }
-        let mut receipt =
-            Receipt { before, after: text::digest(&text), ..Receipt::load(&self.path).unwrap_or_default() };
-        receipt.note_folders_for(&self.path);
-        job.keep_receipt(&self.path, receipt);
+        let mut record =
+            InstallRecord { before, after: text::digest(&text), ..InstallRecord::load(&self.path).unwrap_or_default() };
+        record.note_folders_for(&self.path);
+        job.keep_record(&self.path, record);
         job.write(&self.path, &text)?;
         let action = if self.text.is_some() { Action::Update } else { Action::Create };
-        job.report(action, &self.path, differences(&earlier, &document.value()));
+        job.report(action, &self.path, self.differences(&earlier, &document.value()));
         Ok(())
     }
 
-    pub fn uninstall(&self, settings: &Settings, job: &mut Job) -> Result<(), SetupError> {
-        let rest = self.without_us(settings)?;
+    pub fn uninstall(&self, job: &mut Job) -> Result<(), SetupError> {
+        let rest = self.without_us()?;
         if rest != self.text {
-            let (earlier, later) = (value_of(self.text.as_deref()), value_of(rest.as_deref()));
-            let what = differences(&earlier, &later);
+            let earlier = self.value_of(self.text.as_deref());
+            let later = self.value_of(rest.as_deref());
+            let what = self.differences(&earlier, &later);
             match &rest {
                 Some(rest) => {
                     job.write(&self.path, rest)?;
@@ -108,26 +111,32 @@ impl SettingsFile {
                     job.report(Action::Remove, &self.path, what);
                 }
             }
-            if empty_groups(&later) > empty_groups(&earlier) {
+            if self.empty_groups(&later) > self.empty_groups(&earlier) {
                 job.note("An empty group stays in our place, so that the hooks after it keep their approval.");
             }
         }
-        job.settle_receipt(&self.path);
+        job.discard_record(&self.path);
         Ok(())
     }
-}
 
-fn value_of(text: Option<&str>) -> Value {
-    text.and_then(|text| Document::parse(text, Dialect::LENIENT).ok()).map(|it| it.value()).unwrap_or_default()
-}
+    fn value_of(&self, text: Option<&str>) -> Value {
+        let document = text.and_then(|text| Document::parse(text, self.settings, JsonSyntax::LENIENT).ok());
+        document.map(|document| document.value()).unwrap_or_default()
+    }
 
-fn differences(earlier: &Value, later: &Value) -> String {
-    let parts = [("hooks", "hooks"), ("permissions", "permission rules"), (STATUS_LINE, "status line")];
-    let changed: Vec<_> = parts.into_iter().filter(|(key, _)| earlier[key] != later[key]).map(|part| part.1).collect();
-    changed.join(", ")
-}
+    /// Names the parts that differ, for the report.
+    fn differences(&self, earlier: &Value, later: &Value) -> String {
+        let mut parts = vec![(self.settings.hooks.section, "hooks")];
+        parts.extend(self.settings.rules.as_ref().map(|rules| (rules.section, "permission rules")));
+        parts.extend(self.settings.status_line.as_ref().map(|line| (line.section, "status line")));
+        parts.retain(|(section, _)| earlier[section] != later[section]);
+        parts.iter().map(|(_, name)| *name).collect::<Vec<_>>().join(", ")
+    }
 
-fn empty_groups(settings: &Value) -> usize {
-    let events = settings["hooks"].as_object().into_iter().flat_map(|events| events.values());
-    events.filter_map(Value::as_array).flatten().filter(|it| it["hooks"].as_array().is_some_and(Vec::is_empty)).count()
+    fn empty_groups(&self, value: &Value) -> usize {
+        let keys = &self.settings.hooks;
+        let events = value[keys.section].as_object().into_iter().flat_map(|events| events.values());
+        let groups = events.filter_map(Value::as_array).flatten();
+        groups.filter(|group| group[keys.handlers].as_array().is_some_and(Vec::is_empty)).count()
+    }
 }

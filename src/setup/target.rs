@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::bundle::{self, Bundle};
 use super::edit::{Document, Entry};
 use super::settings::SettingsFile;
-use super::{Error, Outcome, Request, SetupError, program};
-use crate::host::setup::{Dialect, Hook, Layer, PROGRAM, Scope, Settings};
+use super::{Error, Options, Outcome, SetupError, program};
+use crate::host::setup::{Hook, JsonSyntax, Layer, PROGRAM, Scope, Settings};
 use crate::host::{self, Host};
 use crate::store::folder;
 use crate::sys::env;
@@ -35,25 +35,25 @@ fn is_same(one: &Path, other: &Path) -> bool {
 }
 
 impl Target {
-    /// The hosts that the request names, or else those that `by_default` accepts.
-    pub fn all(request: &Request, by_default: fn(&dyn Host) -> bool) -> Result<Vec<Self>, Error> {
-        if request.is_for_skill_alone() {
+    /// The hosts that the options name, or else those that `by_default` accepts.
+    pub fn all(options: &Options, by_default: fn(&dyn Host) -> bool) -> Result<Vec<Self>, Error> {
+        if options.is_for_skill_alone() {
             return Ok(Vec::new());
         }
-        let checkout = Checkout::containing(&request.folder)?;
-        let outside_git = || folder::nearest_root(&request.folder).unwrap_or(&request.folder).to_owned();
+        let checkout = Checkout::containing(&options.folder)?;
+        let outside_git = || folder::nearest_root(&options.folder).unwrap_or(&options.folder).to_owned();
         let root = checkout.as_ref().map_or_else(outside_git, |checkout| checkout.root.clone());
         let is_in_git = checkout.is_some();
         let main_root = checkout.and_then(|checkout| checkout.worktrees().into_iter().next()).unwrap_or(root.clone());
-        let is_wanted = |host: &&dyn Host| match request.hosts.as_slice() {
+        let is_wanted = |host: &&dyn Host| match options.hosts.as_slice() {
             [] => by_default(*host),
             named => named.iter().any(|it| it.traits().name == host.traits().name),
         };
         let target = |host: &'static dyn Host| {
-            let user_folder = request.folder.join(host.user_folder().ok_or(SetupError::NoHome)?);
+            let user_folder = options.folder.join(host.user_folder().ok_or(SetupError::NoHome)?);
             Ok(Self {
                 host,
-                folder: request.folder.clone(),
+                folder: options.folder.clone(),
                 root: root.clone(),
                 is_in_git,
                 main_root: main_root.clone(),
@@ -65,8 +65,13 @@ impl Target {
 
     pub fn outcome(&self, scope: Scope) -> Outcome {
         let traits = self.host.traits();
-        let (host, command) = (Some(traits.name), Some(traits.command));
-        Outcome { host, title: traits.title, scope: Some(scope), command, ..Outcome::default() }
+        Outcome {
+            host: Some(traits.name),
+            title: traits.title,
+            scope: Some(scope),
+            command: Some(traits.command),
+            ..Outcome::default()
+        }
     }
 
     pub fn settings(&self) -> Option<&'static Settings> {
@@ -86,7 +91,7 @@ impl Target {
         }
     }
 
-    /// In the home folder, the project's scope is the user's.
+    /// In the home folder both scopes are the same folder, which counts as the user's.
     pub fn scopes(&self) -> Vec<Scope> {
         let is_one = is_same(&self.folder_of(Scope::Project), &self.user_folder);
         if is_one { vec![Scope::User] } else { vec![Scope::User, Scope::Project] }
@@ -148,9 +153,9 @@ impl Target {
         let project = project.filter(|path| !is_same(path, &user)).map(|path| (Scope::Project, path));
         let policy = self.host.policy_files().into_iter().map(|path| (Scope::Policy, path));
         for (scope, path) in [(Scope::User, user.clone())].into_iter().chain(project).chain(policy) {
-            let read = |dialect| SettingsFile::read(&path)?.parse(dialect);
-            survey.errors.extend(read(settings.dialect).err().map(|error| (scope, error)));
-            if let Ok(document) = read(Dialect::LENIENT) {
+            let read = |syntax| SettingsFile::read(&path, settings)?.parse(syntax);
+            survey.errors.extend(read(settings.syntax).err().map(|error| (scope, error)));
+            if let Ok(document) = read(JsonSyntax::LENIENT) {
                 survey.layers.push(Layer { path, scope, value: document.value() });
                 survey.documents.push(document);
             } else {

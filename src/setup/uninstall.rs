@@ -2,22 +2,22 @@
 
 use super::bundle::{self, Bundle};
 use super::job::Job;
-use super::receipt::Receipt;
+use super::record::InstallRecord;
 use super::settings::SettingsFile;
 use super::target::Target;
-use super::{Error, Report, Request, SetupError};
+use super::{Error, Options, Report, SetupError};
 use crate::host::setup::{PROGRAM, Scope};
 
 /// By default it looks at every host, since a host's program may be gone while our files are not.
-pub fn uninstall(request: &Request) -> Result<Report, Error> {
-    let targets = Target::all(request, |_| true)?;
-    let mut report = Job::run(request.dry_run, |job| {
-        if let Some(folder) = &request.skill_dir {
+pub fn uninstall(options: &Options) -> Result<Report, Error> {
+    let targets = Target::all(options, |_| true)?;
+    let mut report = Job::run(options.dry_run, |job| {
+        if let Some(folder) = &options.skill_dir {
             Bundle::skill(folder).uninstall(job)?;
             job.finish_target();
         }
         for target in &targets {
-            uninstall_from(target, request.scope, job)?;
+            uninstall_from(target, options.scope, job)?;
             job.finish_target();
         }
         Ok(())
@@ -30,9 +30,9 @@ fn uninstall_from(target: &Target, scope: Scope, job: &mut Job) -> Result<(), Se
     job.outcome = target.outcome(scope);
     if let Some(settings) = target.settings() {
         let path = target.settings_path(settings, scope);
-        // A file that never held anything of ours may be as broken as it likes.
-        if Receipt::load(&path).is_some() || bundle::read(&path).is_some_and(|text| text.contains(PROGRAM)) {
-            SettingsFile::read(&path)?.uninstall(settings, job)?;
+        // A file that never held anything of ours is not parsed, so a mistake in it doesn't stop us.
+        if InstallRecord::load(&path).is_some() || bundle::read(&path).is_some_and(|text| text.contains(PROGRAM)) {
+            SettingsFile::read(&path, settings)?.uninstall(job)?;
         }
         for (layer, _) in target.survey().hooked() {
             if layer.path != target.settings_path(settings, layer.scope) {

@@ -175,6 +175,16 @@ pub fn create_folder(path: &Path) -> Result<(), FileError> {
     fs::create_dir_all(path).at("create", path)
 }
 
+/// Makes `folder`, with a symbolic link in it to each of `targets` under the same name.
+pub fn link_into(folder: &Path, targets: &[PathBuf]) -> Result<(), FileError> {
+    create_folder(folder)?;
+    for target in targets {
+        let link = folder.join(target.file_name().unwrap_or_default());
+        platform::link(target, &link).at("create", &link)?;
+    }
+    Ok(())
+}
+
 pub fn create_private_folder(path: &Path) -> Result<(), FileError> {
     platform::private(DirBuilder::new().recursive(true)).create(path).at("create", path)
 }

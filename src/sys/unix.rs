@@ -66,6 +66,10 @@ pub fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
+pub fn link(target: &Path, link: &Path) -> std::io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
 /// People write for bash: in dash, `a &> log` starts `a` in the background and passes.
 pub fn shell(line: &str) -> Command {
     let program = super::env::on_path("bash").or_else(|| super::env::on_path("/bin/bash"));

@@ -44,6 +44,11 @@ pub fn private(builder: &mut DirBuilder) -> &mut DirBuilder {
 
 pub fn sync_folder(_: &Path) {}
 
+pub fn link(target: &Path, link: &Path) -> std::io::Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    if target.is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
+}
+
 /// `cmd` has quoting rules of its own.
 pub fn shell(line: &str) -> Command {
     let mut shell = super::process::command("cmd");

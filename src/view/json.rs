@@ -26,7 +26,9 @@ impl GoalJson {
 
 /// With the history, as `show` gives it.
 pub fn goal(mut card: Card) -> GoalJson {
-    let (turns, state, why) = (card.goal.turns(), card.state.name(), card.why());
+    let turns = card.goal.turns();
+    let state = card.state.name();
+    let why = card.why();
     let last_outcome = card.goal.history.last().map(|entry| entry.outcome);
     let history = std::mem::take(&mut card.goal.history);
     card.goal.usage.add(card.unsaved);

@@ -52,7 +52,8 @@ impl Ending<'_> {
                 };
                 (self.observe)(Event::JudgeStarted { by: judge.name() });
                 facts.tree.get_or_insert_with(|| self.workspace.survey(goal, 0));
-                facts.judgement = judge.ask(thread, goal, &self.packet(stored, turn, facts), &mut cancelled);
+                facts.judgement =
+                    judge.ask(thread, &thread.root, goal, &self.packet(stored, turn, facts), &mut cancelled);
             }
         }
         Ok(())

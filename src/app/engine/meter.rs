@@ -73,6 +73,8 @@ pub(in crate::app) fn count(signal: &Signal, meter: &mut Meter, turn: &mut TurnN
         Signal::Denied => meter.denials += 1,
         Signal::Interrupted => meter.interrupted = true,
         Signal::Failed(fault) => meter.failure = Some(fault.message.clone()),
+        // The host has recovered by itself.
+        Signal::Succeeded => meter.failure = None,
         Signal::Rival(driving) => meter.rival = *driving,
         Signal::Queued(input) => meter.queued.push_back(crate::goal::text::head(input, 200).into()),
         Signal::Dequeued(input) => {

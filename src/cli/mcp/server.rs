@@ -59,7 +59,8 @@ impl Server {
         request: &Request,
         call: impl FnOnce(&Connection) -> Result<Value, Error> + Send + 'static,
     ) -> Result<Result<Value, Error>, ErrorData> {
-        let (connection, busy) = (Arc::clone(&self.connection), Arc::clone(&self.busy).read_owned().await);
+        let connection = Arc::clone(&self.connection);
+        let busy = Arc::clone(&self.busy).read_owned().await;
         let mut call = tokio::task::spawn_blocking(move || {
             let _busy = busy;
             call(&connection)
@@ -70,7 +71,9 @@ impl Server {
                 return ended.map_err(|panic| ErrorData::internal_error(panic.to_string(), None));
             }
             waited += HEARTBEAT;
-            if let Some(token) = request.meta.get_progress_token().filter(|_| !request.ct.is_cancelled()) {
+            if !request.ct.is_cancelled()
+                && let Some(token) = request.meta.get_progress_token()
+            {
                 let _ = request.peer.notify_progress(ProgressNotificationParam::new(token, waited.as_secs_f64())).await;
             }
         }
@@ -149,7 +152,9 @@ impl ServerHandler for Server {
     /// For clients of the protocol's versions before `subscriptions/listen`.
     async fn subscribe(&self, wanted: SubscribeRequestParams, request: Request) -> Result<(), ErrorData> {
         require_goal_uri(&wanted.uri)?;
-        let (connection, mut known, peer) = (Arc::clone(&self.connection), self.connection.track(), request.peer);
+        let connection = Arc::clone(&self.connection);
+        let mut known = self.connection.track();
+        let peer = request.peer;
         let task = tokio::spawn(async move {
             loop {
                 next_change(&connection, &mut known).await;

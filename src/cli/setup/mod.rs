@@ -5,7 +5,7 @@ mod report;
 use clap::Args;
 use goal_state::app::Error;
 use goal_state::host::{self, setup::Scope};
-use goal_state::setup::{self, Request};
+use goal_state::setup::{self, Options};
 use goal_state::sys::files::At;
 
 use super::args::host_names;
@@ -34,29 +34,29 @@ pub struct TargetArgs {
 }
 
 impl TargetArgs {
-    fn request(&self, context: &Context, dry_run: bool) -> Result<Request, Error> {
+    fn options(&self, context: &Context, dry_run: bool) -> Result<Options, Error> {
         let folder = context.folder.canonicalize().at("enter", &context.folder)?;
         let skill_dir = self.skill_dir.as_ref().map(|dir| folder.join(dir).components().collect());
         let hosts = self.host.iter().filter_map(|name| host::named(name)).collect();
         let scope = if self.project { Scope::Project } else { Scope::User };
-        Ok(Request { folder, hosts, scope, skill_dir, dry_run })
+        Ok(Options { folder, hosts, scope, skill_dir, dry_run })
     }
 }
 
 pub fn install(context: &Context, arguments: &SetupArgs) -> Result<Exit, Error> {
-    let report = setup::install(&arguments.target.request(context, arguments.dry_run)?)?;
+    let report = setup::install(&arguments.target.options(context, arguments.dry_run)?)?;
     context.out.either(|| &report, || report::installed(&report));
     Ok(Exit::Done)
 }
 
 pub fn uninstall(context: &Context, arguments: &SetupArgs) -> Result<Exit, Error> {
-    let report = setup::uninstall(&arguments.target.request(context, arguments.dry_run)?)?;
+    let report = setup::uninstall(&arguments.target.options(context, arguments.dry_run)?)?;
     context.out.either(|| &report, || report::uninstalled(&report));
     Ok(Exit::Done)
 }
 
 pub fn doctor(context: &Context, arguments: &TargetArgs) -> Result<Exit, Error> {
-    let diagnosis = setup::doctor(&arguments.request(context, true)?)?;
+    let diagnosis = setup::doctor(&arguments.options(context, true)?)?;
     context.out.either(|| &diagnosis, || report::diagnosis(&diagnosis));
     Ok(if diagnosis.ok { Exit::Done } else { Exit::Error })
 }

@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod judge;
 mod setup;
 
 use std::path::{Path, PathBuf};
@@ -12,10 +13,9 @@ use super::event::{Action, Event, Kind, Output, Reply};
 use super::json::{Text, shaped};
 use super::protocol::{self, HookInput, Message, StreamRow, Usage};
 use super::signal::{Signal, Sink};
-use super::{Host, JudgeCall, Traits, option, words};
+use super::{Host, Traits, option, words};
 use crate::goal::fault::{self, Fault};
 use crate::goal::message::MARK;
-use crate::goal::verdict;
 use crate::sys::{env, files};
 
 /// Longer context reaches the model only as the path of a file.
@@ -102,10 +102,19 @@ impl Host for Claude {
             message: Option<Message<'a>>,
             operation: Option<&'a str>,
             content: Option<&'a RawValue>,
+            #[serde(default, rename = "isApiErrorMessage")]
+            is_api_error: bool,
+            #[serde(rename = "apiErrorStatus")]
+            status: Option<u16>,
         }
         let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
         match (row.kind, row.message, row.operation) {
+            // `claude -p` can exit before its StopFailure hook has run, and then only this row tells of the error.
+            ("assistant", Some(message), _) if row.is_api_error => {
+                sink(Signal::Failed(Fault::from_api(row.status, &message.text())));
+            }
             ("assistant", Some(message), _) => {
+                sink(Signal::Succeeded);
                 message.read_tools(sink);
                 message.usage.inspect(|usage| sink(Signal::Spent { reply: message.id, tokens: usage.cache_apart() }));
             }
@@ -161,28 +170,6 @@ impl Host for Claude {
                 sink(Signal::Failed(Fault::new(fault::Kind::NeedsPerson, row.error_text())))
             }
             _ => sink(Signal::Failed(Fault::from_api(row.api_error_status, row.error_text()))),
-        }
-    }
-
-    fn judge_call(&self, model: Option<&str>, _: Option<&str>, _: &Path) -> Result<JudgeCall, String> {
-        let arguments = [
-            words(
-                "-p --safe-mode --tools Read,Grep,Glob --permission-mode dontAsk --no-session-persistence --output-format json",
-            ),
-            option("--model", model.or(Some("haiku"))),
-            option("--system-prompt", Some("You check other agents' work, and change nothing.")),
-            option("--json-schema", Some(verdict::SCHEMA)),
-        ];
-        Ok(JudgeCall { arguments: arguments.concat(), in_scratch: false })
-    }
-
-    fn judge_answer(&self, stdout: &str) -> Result<String, String> {
-        let result: Value = serde_json::from_str(stdout).map_err(|_| stdout.to_owned())?;
-        let text = result["result"].as_str().unwrap_or_default().to_owned();
-        match &result["structured_output"] {
-            _ if result["is_error"] == true => Err(text),
-            Value::Null => Ok(text),
-            verdict => Ok(verdict.to_string()),
         }
     }
 }

@@ -1,13 +1,17 @@
 use std::path::{Path, PathBuf};
 
+use serde_json::{Value, json};
+
 use super::Claude;
 use crate::host::setup::{
-    self, BRIEF_SECONDS, Dialect, Finding, Hook, Layout, STOP_SECONDS, Scope, Settings, Setup, Site,
+    self, BRIEF_SECONDS, Finding, Hook, JsonSyntax, Layout, Rules, STOP_SECONDS, Scope, Settings, Setup, Site,
+    StatusLine,
 };
 use crate::sys::{env, files};
 
 /// Longer than the longest wait that the waker sleeps through.
 const WAKE_SECONDS: u64 = STOP_SECONDS + 3600;
+const STATUS_REFRESH_SECONDS: u64 = 5;
 
 /// No allowed command can set a command to be run or make a goal active.
 const RULES: &[(&str, &str)] = &[
@@ -30,9 +34,9 @@ impl Setup for Claude {
                 project_files: &["settings.json", "settings.local.json"],
                 // Only this one loads from a subfolder, and a shared status line would hide each teammate's own.
                 project_file: "settings.local.json",
-                dialect: Dialect { byte_order_mark: true, comments: false, trailing_commas: false },
-                rules: RULES,
-                status_line: true,
+                syntax: JsonSyntax { byte_order_mark: true, comments: false, trailing_commas: false },
+                rules: Some(Rules { section: "permissions", entries: RULES }),
+                status_line: Some(StatusLine { section: "statusLine", command: "command", entry: status_line }),
                 ..Settings::PLAIN
             }),
             rivals: &["commands/goal.md"],
@@ -83,6 +87,10 @@ impl Setup for Claude {
     }
 }
 
+fn status_line(command: &str) -> Value {
+    json!({ "type": "command", "command": command, "refreshInterval": STATUS_REFRESH_SECONDS })
+}
+
 fn switched_off(site: &Site) -> Option<Finding> {
     let by_policy = site.layers.iter().filter(|layer| layer.scope == Scope::Policy).find_map(|layer| {
         let covers_hooks = |name: &&str| {
@@ -98,7 +106,7 @@ fn switched_off(site: &Site) -> Option<Finding> {
 /// Trust reaches down to subfolders and across to linked worktrees, but not into another repository.
 fn is_trusted(site: &Site) -> bool {
     let folder = env::var("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(env::home);
-    let state = setup::record(folder.map(|folder| folder.join(".claude.json")));
+    let state = setup::read_json(folder.map(|folder| folder.join(".claude.json")));
     let mut projects = state["projects"].as_object().into_iter().flatten();
     projects.any(|(path, project)| {
         let covers =
@@ -109,8 +117,6 @@ fn is_trusted(site: &Site) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
-
     use super::*;
     use crate::host::setup::Layer;
 

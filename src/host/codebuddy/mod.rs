@@ -1,5 +1,6 @@
 //! CodeBuddy Code.
 
+mod judge;
 mod rows;
 mod setup;
 
@@ -11,10 +12,9 @@ use super::event::{Event, Kind, Output, Reply};
 use super::json::shaped;
 use super::protocol::{self, HookInput, StreamRow, Usage};
 use super::signal::{Signal, Sink};
-use super::{Host, JudgeCall, Traits, option, words};
+use super::{Host, Traits, option, words};
 use crate::goal::fault::Fault;
 use crate::goal::message::MARK;
-use crate::sys::env;
 
 const DENIAL: &str = "Error: Permission to use ";
 
@@ -104,17 +104,5 @@ impl Host for CodeBuddy {
                 shaped::<Value>(row.errors_info).and_then(|errors| errors[0]["status"].as_u64()?.try_into().ok());
             sink(Signal::Failed(Fault::from_api(status, row.error_text())));
         }
-    }
-
-    /// Loading no settings is the one way to load no hooks, and it loses the user's choice of model.
-    fn judge_call(&self, model: Option<&str>, worker_model: Option<&str>, _: &Path) -> Result<JudgeCall, String> {
-        let small = env::var("CODEBUDDY_SMALL_FAST_MODEL");
-        let arguments = [
-            words(HEADLESS),
-            words("--setting-sources none --strict-mcp-config --no-session-persistence"),
-            option("--tools", Some("")),
-            option("--model", model.or(small.as_deref()).or(worker_model)),
-        ];
-        Ok(JudgeCall { arguments: arguments.concat(), in_scratch: true })
     }
 }

@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
 use super::CodeBuddy;
-use crate::host::setup::{BRIEF_SECONDS, Dialect, Finding, Hook, Layout, OwnFile, STOP_SECONDS, Settings, Setup, Site};
+use crate::host::setup::{
+    BRIEF_SECONDS, Finding, Hook, JsonSyntax, Layout, OwnFile, STOP_SECONDS, Settings, Setup, Site,
+};
 
 impl Setup for CodeBuddy {
     fn layout(&self) -> &'static Layout {
@@ -9,7 +11,7 @@ impl Setup for CodeBuddy {
             project_folder: ".codebuddy",
             settings: Some(Settings {
                 project_files: &["settings.json", "settings.local.json"],
-                dialect: Dialect::LENIENT,
+                syntax: JsonSyntax::LENIENT,
                 ..Settings::PLAIN
             }),
             rivals: &[],

@@ -1,6 +1,7 @@
 //! Codex CLI.
 
 mod halt;
+mod judge;
 mod rollout;
 mod setup;
 
@@ -13,13 +14,8 @@ use super::event::{Action, Event, Kind, Output, Reply};
 use super::json::{Text, shaped};
 use super::protocol::{self, HookInput};
 use super::signal::{Call, Payload, Signal, Sink};
-use super::{Host, JudgeCall, Traits, option, words};
+use super::{Host, Traits, option, words};
 use crate::goal::fault::Fault;
-
-const JUDGE: &str = "exec --ephemeral --skip-git-repo-check -s read-only --disable hooks --disable shell_tool \
-    --disable goals --disable view_image --disable sleep_tool --disable multi_agent --disable model_catalog_lookup \
-    -c agents.enabled=false -c web_search=disabled -c project_doc_max_bytes=0 -c skills.include_instructions=false \
-    -c tools.experimental_request_user_input.enabled=false -c model_reasoning_effort=low";
 
 pub struct Codex;
 
@@ -133,12 +129,5 @@ impl Host for Codex {
                 }
             }
         }
-    }
-
-    fn judge_call(&self, model: Option<&str>, worker_model: Option<&str>, _: &Path) -> Result<JudgeCall, String> {
-        Ok(JudgeCall {
-            arguments: [words(JUDGE), option("-m", model.or(worker_model)), words("-")].concat(),
-            in_scratch: true,
-        })
     }
 }

@@ -1,5 +1,6 @@
 //! Gemini CLI.
 
+mod judge;
 mod setup;
 
 use std::path::{Path, PathBuf};
@@ -13,14 +14,13 @@ use super::event::{Action, Event, Kind, Output, Reply};
 use super::json::{Text, shaped};
 use super::protocol::{self, HookInput};
 use super::signal::{Call, Payload, Signal, Sink};
-use super::{Host, JudgeCall, Traits, option, transcript, words};
+use super::{Host, Traits, option, transcript, words};
 use crate::goal::fault::{self, Fault};
 use crate::sys::{env, files};
 
 /// What stands for the reply after an API error.
 const NO_REPLY: &str = "[no response text]";
 const ERROR_BYTES: u64 = 16 << 10;
-const NO_TOOLS: &str = "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 999\n";
 
 pub struct Gemini;
 
@@ -211,21 +211,5 @@ impl Host for Gemini {
             }
             _ => {}
         }
-    }
-
-    fn judge_call(&self, model: Option<&str>, _: Option<&str>, scratch: &Path) -> Result<JudgeCall, String> {
-        let policy = scratch.join("no-tools.toml");
-        files::create(&policy, NO_TOOLS.as_bytes()).map_err(|error| error.to_string())?;
-        let arguments = [
-            words("--skip-trust -e none -o json"),
-            option("--policy", policy.to_str()),
-            option("-m", model.or(Some("flash"))),
-        ];
-        Ok(JudgeCall { arguments: arguments.concat(), in_scratch: true })
-    }
-
-    fn judge_answer(&self, stdout: &str) -> Result<String, String> {
-        let result: Value = serde_json::from_str(stdout).unwrap_or_default();
-        result["response"].as_str().map(String::from).ok_or_else(|| stdout.into())
     }
 }

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Gemini;
-use crate::host::setup::{self, BRIEF_SECONDS, Dialect, Finding, Hook, Layout, STOP_SECONDS, Settings, Setup, Site};
+use crate::host::setup::{self, BRIEF_SECONDS, Finding, Hook, JsonSyntax, Layout, STOP_SECONDS, Settings, Setup, Site};
 use crate::sys::env;
 
 /// How Gemini CLI names our hooks, on screen and in its list of disabled ones.
@@ -12,7 +12,8 @@ impl Setup for Gemini {
         &Layout {
             project_folder: ".gemini",
             settings: Some(Settings {
-                dialect: Dialect { byte_order_mark: false, comments: true, trailing_commas: false },
+                syntax: JsonSyntax { byte_order_mark: false, comments: true, trailing_commas: false },
+                bare_command: unguarded,
                 ..Settings::PLAIN
             }),
             rivals: &["commands/goal.toml"],
@@ -27,12 +28,7 @@ impl Setup for Gemini {
     }
 
     fn hooks(&self, program: &str, command: &str) -> Vec<Hook> {
-        // Gemini CLI reads the shell's 127 for a missing program as a block. PowerShell exits 1, which is harmless.
-        let command = if env::IS_WINDOWS {
-            format!("& {command}")
-        } else {
-            format!("command -v {program} >/dev/null || exit 0; {command}")
-        };
+        let command = guarded(program, command);
         let hook = |event, seconds: u64| Hook::new(event, &command, seconds * 1000).with("name", NAME);
         let brief = |event| hook(event, BRIEF_SECONDS);
         let stop = hook("AfterAgent", STOP_SECONDS);
@@ -69,13 +65,28 @@ impl Setup for Gemini {
     }
 }
 
+/// Gemini CLI reads the shell's 127 for a missing program as a block. PowerShell exits 1, which is harmless, but
+/// needs `&` to run a quoted path.
+fn guarded(program: &str, command: &str) -> String {
+    if env::IS_WINDOWS {
+        format!("& {command}")
+    } else {
+        format!("command -v {program} >/dev/null || exit 0; {command}")
+    }
+}
+
+fn unguarded(line: &str) -> &str {
+    let guarded = line.strip_prefix("command -v ").and_then(|rest| rest.split_once(" || exit 0; "));
+    guarded.map_or(line.trim_start_matches("& "), |(_, command)| command)
+}
+
 /// The longest rule that covers the folder decides.
 fn is_trusted(site: &Site) -> bool {
     if let Some(forced) = env::var("GEMINI_CLI_TRUST_WORKSPACE").and_then(|value| value.parse().ok()) {
         return forced;
     }
     let default = || Some(super::config_folder()?.join("trustedFolders.json"));
-    let rules = setup::record(env::var("GEMINI_CLI_TRUSTED_FOLDERS_PATH").map(PathBuf::from).or_else(default));
+    let rules = setup::read_json(env::var("GEMINI_CLI_TRUSTED_FOLDERS_PATH").map(PathBuf::from).or_else(default));
     let covering = rules.as_object().into_iter().flatten().filter(|(path, level)| {
         let mut folders = Path::new(path).ancestors().skip(usize::from(*level == "TRUST_PARENT"));
         folders.next().and_then(|folder| folder.canonicalize().ok()).is_some_and(|it| site.folder.starts_with(it))

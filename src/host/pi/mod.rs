@@ -1,8 +1,9 @@
 //! Pi. It has no command hooks, so `extension.js` forwards its events and does as the reply says.
 
+mod judge;
 mod setup;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::json;
@@ -11,7 +12,7 @@ use serde_json::value::RawValue;
 use super::event::{Action, Event, Kind, Output, Reply};
 use super::json::{Text, shaped, text_in};
 use super::signal::{Call, Payload, Signal, Sink};
-use super::{Host, JudgeCall, Traits, option, protocol, words};
+use super::{Host, Traits, option, protocol, words};
 use crate::goal::fault::Fault;
 use crate::sys::env;
 
@@ -211,10 +212,5 @@ impl Host for Pi {
             }
             _ => {}
         }
-    }
-
-    fn judge_call(&self, model: Option<&str>, worker_model: Option<&str>, _: &Path) -> Result<JudgeCall, String> {
-        let isolated = words("-p --no-tools --no-extensions --no-skills --no-context-files --no-approve --no-session");
-        Ok(JudgeCall { arguments: [isolated, option("--model", model.or(worker_model))].concat(), in_scratch: true })
     }
 }

@@ -36,7 +36,7 @@ impl Setup for Pi {
     }
 
     fn obstacles(&self, site: &Site) -> Vec<Finding> {
-        let own = |name| setup::record(super::config_folder().map(|folder| folder.join(name)));
+        let own = |name| setup::read_json(super::config_folder().map(|folder| folder.join(name)));
         let settings = own("settings.json");
         let saved = setup::nearest(&own("trust.json"), site.folder).and_then(Value::as_bool);
         let is_trusted = saved.unwrap_or(settings["defaultProjectTrust"] == "always");

@@ -89,7 +89,11 @@ impl Board {
                     return Some(order.clone());
                 }
             }
-            (Dialog::Confirm(_, scroll) | Dialog::Help(scroll), _) => scroll.press(key).then_some(())?,
+            (Dialog::Confirm(_, scroll) | Dialog::Help(scroll), _) => {
+                if !scroll.press(key) {
+                    return None;
+                }
+            }
             (Dialog::Answer(..), KeyCode::Esc) => return None,
             (Dialog::Answer(order, _), KeyCode::Enter) => {
                 order.answer.take_if(|answer| answer.trim().is_empty());
@@ -112,7 +116,8 @@ pub fn must_read_on(order: &Order, scroll: Scroll) -> bool {
 impl Scroll {
     /// Returns whether the key is one that scrolls.
     fn press(&mut self, key: KeyCode) -> bool {
-        let (top, page) = (self.top.min(self.end), self.height.saturating_sub(1).max(1));
+        let top = self.top.min(self.end);
+        let page = self.height.saturating_sub(1).max(1);
         self.top = match key {
             KeyCode::Up | KeyCode::Char('k') => top.saturating_sub(1),
             KeyCode::Down | KeyCode::Char('j') => top + 1,

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::WORKING;
-use super::conversation::{Conversation, finish};
+use super::conversation::{Conversation, finish, reply_row, row};
 use super::reply::Reply;
 use crate::support::DONE;
 
@@ -204,4 +204,42 @@ fn in_print_mode_any_error_pauses_since_the_host_exits() {
     let chat = Conversation::with_goal("tidy up").headless();
 
     chat.fires("stop-failure").tells("Goal paused");
+}
+
+#[test]
+fn an_api_error_whose_hook_never_ran_pauses_the_goal_when_the_conversation_ends() {
+    let chat = Conversation::with_goal("tidy up").headless();
+    chat.logs(row("transcript-api-error.jsonl", 0));
+
+    chat.fires("session-end-other");
+
+    let pause = &chat.goal()["pause"];
+    assert!(pause["reason"] == "error" && pause["detail"].as_str().unwrap().contains("mock error 429"), "{pause}");
+}
+
+#[test]
+fn an_api_error_that_the_host_got_over_pauses_nothing() {
+    let chat = Conversation::with_goal("tidy up");
+    chat.logs(row("transcript-api-error.jsonl", 0));
+    chat.logs(reply_row(json!({ "type": "text", "text": "Going on." }), 10));
+
+    chat.hears("use tabs").briefs("Turn 1/");
+
+    chat.is("running");
+}
+
+#[test]
+fn an_api_error_that_reaches_the_transcript_after_its_hook_does_not_stop_the_retry() {
+    let chat = Conversation::with_goal("tidy up");
+    let failed = failure(&chat, "server_error", "API Error: 500");
+    chat.sends(&failed).tells("trying again");
+    chat.logs(row("transcript-api-error.jsonl", 0));
+    let then = chat.after(600);
+
+    let woken = then.waker(&failed);
+    woken.exits(2);
+    then.sends(&wake_up(&then, &woken.stderr)).is_silent();
+    then.hears("use tabs").briefs("Turn 1/");
+
+    then.is("running");
 }

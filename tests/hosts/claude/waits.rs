@@ -101,3 +101,18 @@ fn an_api_error_in_print_mode_leaves_a_paused_goal_that_says_why() {
 
     assert!(assert_goal(&rig, "error", 0)["why"].as_str().unwrap().contains("529"));
 }
+
+/// `claude -p` starts its StopFailure hook and does not wait for it. Here that race is always lost.
+#[test]
+fn an_api_error_is_reported_even_if_its_hook_never_runs() {
+    let rig = installed();
+    let path = rig.home.join(".claude/settings.json");
+    let mut settings: Value = serde_json::from_str(&rig.read(&path)).unwrap();
+    settings["hooks"].as_object_mut().unwrap().remove("StopFailure").unwrap();
+    rig.write(path, settings);
+    rig.model.worker.script([fail(401)]);
+
+    print(&rig, "/goal work on");
+
+    assert!(assert_goal(&rig, "error", 0)["why"].as_str().unwrap().contains("401"));
+}

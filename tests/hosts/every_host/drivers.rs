@@ -64,8 +64,7 @@ fn a_false_claim_is_sent_back_and_a_true_one_verified_beside_another_conversatio
     assert!(requests[0].contains("\nmake the file\n"), "{}", requests[0].news());
     assert!(requests[1].news().contains("\nit is missing\n"), "{}", requests[1].news());
     assert!(!requests[2].contains("make the file"), "{}", requests[2].news());
-    // Gemini CLI has no switch for the user's hooks, so there ours start and stand down.
-    assert_eq!(rig.home.join("judge-ran-a-hook").exists(), trial.host == Host::Gemini);
+    assert!(!rig.home.join("judge-ran-a-hook").exists());
     let [judged] = &model.judge.requests()[..] else { panic!("the judge was not asked exactly once") };
     assert!(judged.contains("made-42") && !judged.contains("[goal-state] Turn"), "{}", judged.text);
     assert!(!["Bash", "bash", "exec_command", "run_shell_command"].iter().any(|shell| judged.offers(shell)));

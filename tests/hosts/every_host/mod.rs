@@ -1,6 +1,7 @@
 //! The same scenarios in all five hosts.
 
 mod drivers;
+mod judge;
 mod particulars;
 mod prompts;
 mod terminal;

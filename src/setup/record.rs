@@ -1,6 +1,6 @@
 //! What `install` found at a path, so that `uninstall` can leave it exactly so.
 //!
-//! Ownership never rests on a receipt: without one, our entries are still known by their marks.
+//! We don't need a record to know what is ours: without one, our entries are still known by their marks.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use crate::sys::files::{self, FileError};
 
 #[derive(Clone, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
-pub struct Receipt {
+pub struct InstallRecord {
     /// The settings without us; `None` if there would be no file.
     pub before: Option<String>,
     /// A digest of the settings as we left them.
@@ -32,7 +32,7 @@ fn place(of: &Path) -> Option<PathBuf> {
     Some(folder()?.join(text::digest(of.as_os_str().as_encoded_bytes())).with_extension("json"))
 }
 
-impl Receipt {
+impl InstallRecord {
     pub fn load(of: &Path) -> Option<Self> {
         serde_json::from_slice(&files::read(&place(of)?, 64 << 20).ok()??).ok()
     }
