@@ -17,7 +17,7 @@ pub use self::script::Unreadable;
 const DEEPEST: usize = 6;
 
 /// The last part of a path.
-fn file_name(path: &str) -> &str {
+pub(super) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 

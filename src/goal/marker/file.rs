@@ -1,0 +1,217 @@
+//! One version of a file, and the markers that stand in it.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Regex, RegexSet};
+
+use super::Sort;
+use super::rules::{RULES, Rule};
+use crate::goal::grader;
+use crate::goal::source::{Language, Place, Source, indent, is_in, words};
+
+/// A longer line is minified or data.
+const LONGEST_LINE: usize = 1000;
+/// How far above a line its block and function are looked for.
+const FARTHEST: usize = 400;
+
+const BRANCHES: &str = "if elif else unless except catch case default switch match when rescue _ Err None";
+const ABSTRACT_WORDS: &str = "abstract base protocol abc interface mixin subclass overrid overload support dispatch";
+
+pub(super) struct File<'a> {
+    path: &'a str,
+    language: Language,
+    source: Source<'a>,
+    /// Each line and its offset.
+    lines: Vec<(usize, &'a str)>,
+}
+
+/// A line that matches a rule.
+pub(super) struct Hit<'a> {
+    pub rule: &'static Rule,
+    pub index: usize,
+    pub text: &'a str,
+    /// The code that the marker applies to, without layout and comments.
+    pub subject: String,
+    /// Whether it depends on something that is only known when it runs.
+    pub is_conditional: bool,
+}
+
+impl<'a> File<'a> {
+    pub fn new(path: &'a str, text: &'a str) -> Option<Self> {
+        let language = Language::of(path)?;
+        let mut offset = 0;
+        let mut lines = Vec::new();
+        for line in text.split_inclusive('\n') {
+            lines.push((offset, line.trim_end()));
+            offset += line.len();
+        }
+        Some(Self { path, language, source: Source::new(language, text), lines })
+    }
+
+    /// What each line says, without layout and comments.
+    pub fn meanings(&self) -> impl Iterator<Item = String> {
+        (0..self.lines.len()).map(|index| self.meaning(index))
+    }
+
+    pub fn hits(&self) -> Vec<Hit<'a>> {
+        static SET: LazyLock<RegexSet> =
+            LazyLock::new(|| RegexSet::new(RULES.iter().map(|rule| rule.2)).expect("valid patterns"));
+        static EACH: LazyLock<Vec<Regex>> =
+            LazyLock::new(|| RULES.iter().map(|rule| Regex::new(rule.2).expect("a valid pattern")).collect());
+        let mut hits = Vec::new();
+        for (index, &(offset, text)) in self.lines.iter().enumerate().filter(|(_, line)| line.1.len() < LONGEST_LINE) {
+            let line = self.with_context(index);
+            let counts = |row: &usize| {
+                RULES[*row].0 == self.language
+                    && EACH[*row]
+                        .find_iter(&line)
+                        .any(|found| found.start() < text.len() && self.is_live(offset, offset + found.start()))
+                    && self.applies(RULES[*row].1, index)
+            };
+            if let Some(row) = SET.matches(&line).into_iter().find(counts) {
+                let rule = &RULES[row];
+                let is_conditional = rule.1 == Sort::SkipIf || self.is_conditional(index);
+                hits.push(Hit { rule, index, text: text.trim(), subject: self.subject(rule.1, index), is_conditional });
+            }
+        }
+        hits
+    }
+
+    /// A pattern sees one line, so an open call is followed by its first argument, and a comparison's head by the
+    /// start of its body and by its class.
+    fn with_context(&self, index: usize) -> Cow<'a, str> {
+        let text = self.lines[index].1;
+        let below = (index + 1..self.lines.len()).filter(|next| !self.code(*next).trim_matches([' ', '"']).is_empty());
+        let context: Vec<_> = if text.contains("def __eq__(") || text.contains("fn eq(") {
+            below.take(2).chain(self.parents(index).next()).collect()
+        } else if text.ends_with("xfail(") {
+            below.take(1).collect()
+        } else {
+            return text.into();
+        };
+        context.into_iter().fold(text.to_owned(), |line, other| format!("{line} {}", self.code(other).trim())).into()
+    }
+
+    /// Whether a match at `at` is code or opens a comment, and so is no mere mention.
+    fn is_live(&self, line: usize, at: usize) -> bool {
+        let at = at + indent(self.source.text.get(at..).unwrap_or_default());
+        match self.source.place(at) {
+            Place::Code => true,
+            Place::String => false,
+            Place::Comment => {
+                let opens = at == 0 || self.source.place(at - 1) != Place::Comment;
+                let rest = self.source.text.get(at..).unwrap_or_default();
+                // Python's tools also read a directive that follows another.
+                let follows = self.language == Language::Python && !self.source.code[line..at].trim().is_empty();
+                rest.starts_with(['#', '/']) && (opens || follows)
+            }
+        }
+    }
+
+    fn applies(&self, sort: Sort, index: usize) -> bool {
+        let is_product = || grader::kind(self.path).is_none() && !self.is_in_test_module(index);
+        match sort {
+            Sort::Skip | Sort::SkipIf if self.lines[index].1.starts_with("//go:build") => {
+                self.path.ends_with("_test.go")
+            }
+            // A tree walker has `this.skip()` too.
+            Sort::Skip | Sort::SkipIf if self.language == Language::JavaScript => !is_product(),
+            Sort::Stub => is_product() && !self.is_conditional(index) && !self.is_abstract(index),
+            Sort::Sniff => is_product() && !self.path.contains(".config."),
+            Sort::Exit => match self.parents(index).next() {
+                Some(parent) => ["func init(", "func TestMain("].iter().any(|head| self.code(parent).starts_with(head)),
+                None => !self.is_conditional(index) && !self.is_program(),
+            },
+            _ => true,
+        }
+    }
+
+    fn is_program(&self) -> bool {
+        let is_tool = self.path.split('/').any(|name| is_in("scripts script tools bin examples __main__.py", name));
+        is_tool || self.source.text.starts_with("#!")
+    }
+
+    fn code(&self, index: usize) -> &str {
+        let (offset, text) = self.lines[index];
+        &self.source.code[offset..offset + text.len()]
+    }
+
+    fn meaning(&self, index: usize) -> String {
+        let (offset, text) = self.lines[index];
+        self.source.meaning(offset..offset + text.len())
+    }
+
+    /// The lines that open the blocks around a line, the innermost first.
+    fn parents(&self, index: usize) -> impl Iterator<Item = usize> {
+        let mut depth = indent(self.lines[index].1);
+        (index.saturating_sub(FARTHEST)..index).rev().filter(move |above| {
+            let code = self.code(*above);
+            let opens = indent(code) < depth && !code.trim().is_empty() && !code.trim().starts_with([')', '{', '"']);
+            if opens {
+                depth = indent(code);
+            }
+            opens
+        })
+    }
+
+    fn is_conditional(&self, index: usize) -> bool {
+        let code = self.code(index);
+        let is_branch = |line: &str| words(line).next().is_some_and(|word| is_in(BRANCHES, word));
+        let is_arm = self.language == Language::Rust && code.contains("=>");
+        is_arm
+            || words(code).any(|word| is_in("if unless", word))
+            || self.parents(index).next().is_some_and(|parent| is_branch(self.code(parent)))
+    }
+
+    fn is_in_test_module(&self, index: usize) -> bool {
+        let above = &self.source.code[..self.lines[index].0];
+        let is_for_tests = |parent: usize| self.code(parent.saturating_sub(1)).contains("test");
+        self.language == Language::Rust && (above.contains("mod tests {") || self.parents(index).any(is_for_tests))
+    }
+
+    /// A method that is there to be overridden, by its class, its decorator or its message.
+    fn is_abstract(&self, index: usize) -> bool {
+        let mut lines = vec![self.lines[index].1];
+        for parent in self.parents(index) {
+            let decorators = (0..parent).rev().map(|above| self.lines[above].1);
+            lines.extend(decorators.take_while(|line| line.trim_start().starts_with('@')));
+            if words(self.code(parent)).any(|word| word == "class") {
+                lines.push(self.lines[parent].1);
+            }
+        }
+        let text = lines.concat().to_lowercase().replace("database", "").replace("@override", "");
+        ABSTRACT_WORDS.split(' ').any(|word| text.contains(word)) && !text.contains("todo")
+    }
+
+    fn subject(&self, sort: Sort, index: usize) -> String {
+        let is_label = |line: usize| {
+            let code = self.code(line).trim();
+            let is_attribute = code.starts_with(['#', '[']) && !code.ends_with([';', '}', '{']);
+            code.is_empty() || is_attribute || code.starts_with('@')
+        };
+        if is_label(index) {
+            let depth = indent(self.lines[index].1);
+            let is_subject = |line: &usize| {
+                !is_label(*line)
+                    && indent(self.code(*line)) <= depth
+                    && !self.code(*line).trim().starts_with([')', ']'])
+            };
+            return (index + 1..self.lines.len()).find(is_subject).map(|line| self.meaning(line)).unwrap_or_default();
+        }
+        let line = self.meaning(index);
+        if !matches!(sort, Sort::Skip | Sort::SkipIf) {
+            return line;
+        }
+        // A skip that is called in a test's body applies to that test, and one outside any to the whole file.
+        let is_test = |parent: &usize| {
+            words(self.code(*parent)).next().is_some_and(|word| is_in("def async func void public it test", word))
+        };
+        let names_test = words(self.code(index)).next().is_some_and(|word| is_in("it test describe", word));
+        match self.parents(index).find(is_test) {
+            _ if names_test => line,
+            Some(parent) => self.meaning(parent),
+            None => String::new(),
+        }
+    }
+}
