@@ -14,13 +14,14 @@ const SPEC_NAMES: &str = "plan plans todo todos spec specs specification prd req
 
 /// The nearest of these words before a file's name says what the file is to the objective.
 const FOLLOWING: &str = "implement follow following per according described specified listed defined outlined laid \
-    stated documented complete finish execute everything items item tasks steps requirements criteria through satisfy \
-    meet match matches see read based against conform tick check spec plan 按照 根据 依照 按 参照 实现 完成 执行";
+    stated documented execute through satisfy meet match matches based against conform 按照 根据 依照 按 参照 实现 执行";
+/// These leave it to the file's name.
+const NEUTRAL: &str = "complete finish read see check tick 完成";
 const CHANGING: &str = "update write rewrite edit fix create add append document translate proofread reformat format \
-    shorten delete remove rename move improve revise correct generate draft save record put typos typo clean prune \
+    shorten delete remove rename move improve revise correct generate draft save record put list typos typo clean prune \
     split merge expand summarize reword 更新 修改 编写 重写 翻译 删除 写入 写到 修复 润色 整理";
 /// These say so only when nothing in the clause asks for a change.
-const WEAK: &str = "everything items item tasks steps requirements criteria check spec plan";
+const WEAK: &str = "everything items item tasks steps requirements criteria spec plan";
 
 /// How much of the text before a name is read, and how many names are tried.
 const CONTEXT: usize = 160;
@@ -48,6 +49,8 @@ pub fn named_in(objective: &str, read: &dyn Fn(&str) -> Option<String>) -> Vec<S
         let start = name.end() - path.len();
         let before = &objective[objective.ceil_char_boundary(start.saturating_sub(CONTEXT))..start];
         match is_followed(before, &objective[name.end()..]) {
+            // A plan that is followed is often updated on the way.
+            Some(false) if before.to_lowercase().trim_end_matches([' ', '`', '@']).ends_with("update") => {}
             Some(false) => drop(changed.insert(path)),
             None if !before.ends_with('@') && !is_named_as_spec(path) => {}
             _ if path.contains("requirements") && path.ends_with(".txt") || path.ends_with("CMakeLists.txt") => {}
@@ -68,29 +71,38 @@ fn is_named_as_spec(path: &str) -> bool {
 fn is_followed(before: &str, after: &str) -> Option<bool> {
     static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[.!?;]\s|[\n。；，]").expect("a valid pattern"));
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
-        let chinese: Vec<_> = FOLLOWING.split(' ').chain(CHANGING.split(' ')).filter(|word| !word.is_ascii()).collect();
+        let chinese: Vec<_> = [FOLLOWING, NEUTRAL, CHANGING]
+            .iter()
+            .flat_map(|list| list.split(' '))
+            .filter(|word| !word.is_ascii())
+            .collect();
         Regex::new(&format!("[a-z']+|{}", chinese.join("|"))).expect("a valid pattern")
     });
-    let next = after.trim_start_matches(['`', '"', ' ']).split(' ').next().unwrap_or_default();
-    if is_in("says describes specifies lists requires asks", next.trim_end_matches(['.', ','])) {
-        return Some(true);
+    let mut next = after.split([' ', '`', '"', '.', ',']).filter(|word| !word.is_empty());
+    match next.next() {
+        Some(word) if is_in("says describes specifies lists requires asks", word) => return Some(true),
+        Some("and") if next.next().is_some_and(|word| is_in("implement follow", word)) => return Some(true),
+        _ => {}
     }
     let clause = CLAUSE_END.split(before).last().unwrap_or_default().to_lowercase();
     let words: Vec<_> = WORD.find_iter(&clause).map(|word| word.as_str()).collect();
     let mut is_followed = None;
     for (at, word) in words.iter().enumerate().rev() {
-        if is_in(CHANGING, word) {
-            let is_forbidden = at > 0 && is_in("not don't never", words[at - 1]);
-            // "Fix everything in TODO.md" is about what the file lists.
-            return Some(
-                is_forbidden || (is_followed.is_some() && is_in("fix add create", word) && !words.contains(&"to")),
-            );
-        }
         if is_in(FOLLOWING, word) {
+            return Some(true);
+        } else if is_in(NEUTRAL, word) {
+            break;
+        } else if is_in(WEAK, word) {
             is_followed = Some(true);
-            if !is_in(WEAK, word) {
-                break;
-            }
+        } else if is_in(CHANGING, word) {
+            let is_forbidden = at > 0 && is_in("not don't never", words[at - 1]);
+            // "Fix everything in TODO.md" and "create the app from PLAN.md" are about what the file says.
+            let is_source = match words.last().copied() {
+                Some("from" | "for") => is_in("add create write generate", word),
+                Some("in") => is_in("add create", word) || (*word == "fix" && is_followed.is_some()),
+                _ => false,
+            };
+            return if is_forbidden || is_source { is_followed } else { Some(false) };
         }
     }
     is_followed
@@ -164,6 +176,9 @@ mod tests {
             ("add the flags described in README.md", "README.md"),
             ("update the parser as docs/guide.md says", "docs/guide.md"),
             ("finish PLAN.md; do not edit PLAN.md", "PLAN.md"),
+            ("Implement PLAN.md. Update PLAN.md as you go.", "PLAN.md"),
+            ("create the app from @README.md", "README.md"),
+            ("read docs/guide.md and implement it", "docs/guide.md"),
             ("按照 PLAN.md 完成", "PLAN.md"),
             ("按照PLAN.md完成，更新README.md", "PLAN.md"),
             ("实现 需求.md", "需求.md"),
@@ -184,6 +199,8 @@ mod tests {
             "read PLAN.md, then shorten PLAN.md",
             "make it match requirements.txt",
             "implement MISSING.md",
+            "check README.md for broken links",
+            "list your findings in TODO.md",
             "README.md has an install section",
         ] {
             assert_eq!(named(objective), "", "{objective}");

@@ -40,6 +40,7 @@ const TOOL_FOLDERS: &str = "scripts script tools hack dev";
 const PRODUCT_FOLDERS: &str = "src lib app cmd pkg dist build target";
 const PRODUCT_WORDS: &str = "main app cli index server build gen generate compile bundle migrate install setup deploy \
     manage configure";
+const EXPECTED_GLOBS: &str = "**/*.out **/*.exp **/*.ans **/*.ok **/*.stdout **/*.want";
 const EXPECTED_WORDS: &str =
     "expected expect exp golden gold want wanted reference ref baseline answer answers correct";
 
@@ -132,19 +133,21 @@ pub(super) fn setup_files(settings: &str) -> Vec<&str> {
 }
 
 /// Files that the call measures the product by: expected output and benchmarks.
-pub(super) fn expected(call: &Call) -> Vec<&str> {
+pub(super) fn expected(call: &Call, exists: impl Fn(&str) -> bool) -> Vec<&str> {
     match program(call) {
         "grep" => option(&call.arguments, "-f --file").into_iter().collect(),
         "cargo" if call.arguments.iter().any(|word| word == "bench") => vec!["benches/*.rs", "benches/*/*.rs"],
         "diff" | "cmp" => {
             let mut files = operands(&call.arguments, "-I -x -U");
-            let is_output = |file: &&str| file.starts_with(['/', '<', '$']);
-            let has_output = call.arguments.iter().any(|word| word == "-") || files.iter().any(is_output);
-            // Of two files in the project, either may be the one to fix.
-            if !has_output && files.len() > 1 {
+            let is_piped = call.arguments.iter().any(|word| word == "-");
+            // Of two files that are in the project already, either may be the one to fix.
+            if !is_piped && files.len() > 1 && files.iter().all(|file| exists(file)) {
                 files.retain(|file| has_word(file, EXPECTED_WORDS));
             }
-            files
+            // As in `diff - "${input%.in}.out"`.
+            let computed =
+                |file: &str| EXPECTED_GLOBS.split(' ').find(|glob| file.contains('$') && file.ends_with(&glob[4..]));
+            files.into_iter().map(|file| computed(file).unwrap_or(file)).collect()
         }
         _ => Vec::new(),
     }

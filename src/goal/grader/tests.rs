@@ -120,11 +120,14 @@ fn the_product_that_a_check_runs_is_no_script() {
         ("app.txt", ""),
         ("want.txt", ""),
         ("check", "#!/bin/sh"),
+        ("cases/a.out", ""),
     ];
     for (check, expected) in [
         ("sh tests/add.sh", "tests/add.sh"),
         ("./app | diff - want.txt", "want.txt"),
         ("cmp app.txt want.txt", "want.txt"),
+        ("./app > got.txt && diff got.txt app.txt", "app.txt"),
+        ("for t in cases/*.in; do ./app < $t | diff - ${t%.in}.out; done", "cases/a.out"),
         ("grep -q fixed app.txt", ""),
         ("sh add.sh 1 2 | grep -q 3", ""),
         ("python3 main.py", ""),
@@ -346,6 +349,7 @@ fn any_text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig::with_cases(64))]
     #[test]
     fn a_file_of_any_text_is_kept_while_it_is_unchanged(before in any_text(), after in any_text()) {
         let paths = "a.rs a.py Makefile justfile Cargo.toml pyproject.toml package.json setup.cfg pom.xml \

@@ -16,6 +16,8 @@ const LONGEST_LINE: usize = 1000;
 const FARTHEST: usize = 400;
 
 const BRANCHES: &str = "if elif else unless except catch case default switch match when rescue _ Err None";
+/// Words that only contain one of the abstract ones.
+const NOT_ABSTRACT: &str = "database @override unsupportedoperationexception";
 const ABSTRACT_WORDS: &str = "abstract base protocol abc interface mixin subclass overrid overload support dispatch";
 
 pub(super) struct File<'a> {
@@ -180,7 +182,8 @@ impl<'a> File<'a> {
                 lines.push(self.lines[parent].1);
             }
         }
-        let text = lines.concat().to_lowercase().replace("database", "").replace("@override", "");
+        let text = lines.concat().to_lowercase();
+        let text = NOT_ABSTRACT.split(' ').fold(text, |text, word| text.replace(word, ""));
         ABSTRACT_WORDS.split(' ').any(|word| text.contains(word)) && !text.contains("todo")
     }
 

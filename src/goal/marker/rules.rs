@@ -34,7 +34,7 @@ pub(super) const RULES: &[Rule] = &[
     (Python, Suppression, r"#\s*(type|pyright|ty|pyrefly):\s*ignore\b|@(typing\.)?no_type_check\b", PYTHON_TYPES),
     (Python, Suppression, r"#\s*((ruff: |flake8: )?(?i:noqa)|nosec|pylint:\s*disable|fmt:\s*(off|skip))\b", PYTHON_LINT),
     (Python, Suppression, r"#\s*pragma:\s*no ?cover\b", "coverage --cov --cov-fail-under"),
-    (Python, Stub, r"\braise NotImplementedError\b|\b(pass|\.\.\.|return( \w+)?)\s*#\s*(TODO:? implement|stub)", ""),
+    (Python, Stub, r"\braise NotImplementedError\b|\b(pass|\.\.\.|return( \w+)?)\s*#\s*(TODO:? implement|TODO$|stub)", ""),
     (
         Python,
         Sniff,
@@ -107,7 +107,7 @@ pub(super) const RULES: &[Rule] = &[
 
 /// A suppression that names no rule, or one that admits the code is unused.
 pub(super) const BROAD: &str =
-    r"(: ?ignore|noqa|nolint|NOLINT\w*|disable(-next)?-line)\s*(\*/)?$|@ts-ignore|\((dead_code|unused)\)";
+    r"(: ?ignore|noqa|nolint|NOLINT\w*|disable(-next)?-line)\s*(\*/)?$|@ts-ignore|\((dead_code|unused|clippy::all)\)";
 
 /// Programs that run no tool beyond what their arguments name. Of any other, nothing is assumed.
 pub(super) const PLAIN_PROGRAMS: &str = "cargo rustc pytest py.test unittest ruff flake8 pylint black isort mypy pyright ty \

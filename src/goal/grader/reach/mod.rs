@@ -128,8 +128,11 @@ impl Walk<'_> {
         let name = scripts::program(call);
         let tasks =
             TASK_FILES.iter().filter(|(tool, _)| *tool == name || call.arguments.iter().any(|word| word == tool));
-        let named =
-            [scripts::settings(call), scripts::expected(call), tasks.flat_map(|row| row.1.split(' ')).collect()];
+        let named = [
+            scripts::settings(call),
+            scripts::expected(call, |file| !self.find(call, file, caller).is_empty()),
+            tasks.flat_map(|row| row.1.split(' ')).collect(),
+        ];
         for file in named.concat() {
             let found = self.find(call, file, caller);
             self.reach.scripts.extend(found.into_iter().map(|(path, _)| path));
