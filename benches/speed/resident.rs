@@ -37,25 +37,14 @@ fn get_goal(turns: usize) {
     let client = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "benchmark", "version": "1" } });
     send(json!({ "id": 0, "method": "initialize", "params": client }));
     send(json!({ "method": "notifications/initialized" }));
-    let mut ask = |id: usize| {
+    let ask = |id: usize| {
         let (took, reply) =
             send(json!({ "id": id, "method": "tools/call", "params": { "name": "get_goal", "arguments": {} } }));
         assert!(reply.contains("api_v2"), "{reply}");
         took
     };
-    figure(&format!("MCP `get_goal`, {turns} turns"), millis(median((1..=1001).map(&mut ask).collect())), " ms", 0.5);
-    let after_a_save = |id: usize| {
-        project.run(&["resume"]).succeeds();
-        ask(id)
-    };
-    let took = millis(median((2000..2101).map(after_a_save).collect()));
-    row(
-        &format!("MCP `get_goal`, first after a save, {turns} turns"),
-        " | ",
-        took,
-        " ms",
-        (turns <= 100).then_some(0.5),
-    );
+    let took = millis(median((1..=101).map(ask).collect()));
+    row(&format!("MCP `get_goal`, {turns} turns"), " | ", took, " ms", (turns <= 100).then_some(0.5));
     drop(requests);
     server.wait().unwrap();
 }

@@ -5,7 +5,7 @@ use crate::goal::command::Dialect;
 use crate::goal::owner::{Driver, Owner};
 use crate::goal::{Actor, Goal};
 use crate::host;
-use crate::store::session::SessionKey;
+use crate::store::session::Session;
 use crate::store::{Stored, Thread};
 use crate::sys::{env, procs};
 
@@ -46,12 +46,13 @@ impl Caller {
         }
         let driven = owner.is_some_and(|owner| match (owner.driver, owner.host.as_deref().and_then(host::named)) {
             (Driver::Runner, _) => {
-                let runner = thread.note().driver.process.filter(|_| thread.is_live(owner, &Default::default()));
-                procs::inherited(env::RUNNER, &path) || runner.is_some_and(procs::Process::is_our_ancestor)
+                let note = thread.note();
+                let is_below_runner = note.scratch.process.is_some_and(procs::Process::is_our_ancestor);
+                procs::inherited(env::RUNNER, &path) || (is_below_runner && thread.is_alive(owner, &note))
             }
             (Driver::Hooks, Some(host)) => match (host.traits().session_variable, &owner.session) {
                 (Some(variable), Some(session)) => procs::inherited(variable, session),
-                _ => env::var(host.traits().shell_marker).is_some() && thread.is_live(owner, &thread.note()),
+                _ => env::var(host.traits().shell_marker).is_some() && thread.is_alive(owner, &thread.note()),
             },
             _ => false,
         });
@@ -79,14 +80,14 @@ impl Caller {
     pub(super) fn rival(&self, thread: &Thread, stored: &Stored) -> Option<Error> {
         let owner = stored.owner().filter(|owner| owner.ends_turns() && !stored.goal.is_complete())?;
         let is_caller = self.is_worker(thread, Some(owner));
-        (is_caller || thread.is_live(owner, &stored.note)).then(|| Error::Owned { driver: describe(owner), is_caller })
+        (is_caller || thread.is_alive(owner, &stored.note)).then(|| Error::Owned { driver: describe(owner), is_caller })
     }
 
     /// Makes this caller the goal's owner, and leaves word for its session's hooks.
     pub(super) fn claim(&self, thread: &Thread, goal: &mut Goal) -> Result<(), Error> {
         let Some(owner) = &self.owner else { return Ok(()) };
-        if let (Some(host), Some(session)) = (&owner.host, &owner.session) {
-            SessionKey::new(host, session).bind(thread)?;
+        if let Some(session) = Session::of(owner) {
+            session.bind(thread)?;
         }
         goal.owner = Some(owner.clone());
         Ok(())

@@ -28,7 +28,10 @@ impl Place {
     pub fn at(folder: &Path, named: Option<ThreadId>) -> Result<Self, Error> {
         let folder = folder.canonicalize().at("enter", folder)?;
         let checkout = Checkout::containing(&folder)?;
-        let branch = checkout.as_ref().filter(|_| named.is_none()).map(Checkout::branch).transpose()?;
+        let branch = match (&checkout, &named) {
+            (Some(git), None) => Some(git.branch()?),
+            _ => None,
+        };
         let root = checkout
             .as_ref()
             .map_or_else(|| folder::nearest_root(&folder).unwrap_or(&folder).to_owned(), |git| git.root.clone());
@@ -59,9 +62,10 @@ impl Place {
     /// The own thread; or, if that is empty, the one whose worker started this branch.
     pub fn thread(&self) -> Thread {
         let own = self.own_thread();
-        let followed =
-            self.branch().filter(|_| !own.exists()).and_then(|branch| folder::thread_working_on(self.root(), branch));
-        followed.unwrap_or(own)
+        if own.exists() {
+            return own;
+        }
+        self.branch().and_then(|branch| folder::thread_working_on(self.root(), branch)).unwrap_or(own)
     }
 
     /// For commands that change a goal, so that they create nothing where there is none.

@@ -50,6 +50,7 @@ impl Context {
 }
 
 pub fn main() -> ExitCode {
+    goal_state::sys::log::start();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     if let Some(code) = hook::intercept(&arguments) {
         return code;

@@ -59,23 +59,6 @@ const SWITCHES: [&str; 5] = ["edit", "replace", "queue", "review", "no-review"];
 /// Bounds the search for trailing options in a text that is full of dashes.
 const MOST_TRAILING_OPTIONS: usize = 64;
 
-/// What follows `/goal` (or a host's other spelling of it), if the prompt is that command.
-pub fn arguments(prompt: &str) -> Option<&str> {
-    let prompt = unwrap_paste(prompt.trim_start());
-    let rest = ["/goal", "$goal", "/skill:goal"].iter().find_map(|name| text::after(prompt, name))?;
-    (rest.is_empty() || rest.starts_with(char::is_whitespace)).then(|| unwrap_paste(rest.trim_start()))
-}
-
-/// Claude Code wraps a long paste in a tag, and then no longer takes it for a command.
-fn unwrap_paste(prompt: &str) -> &str {
-    let inner = || {
-        let (attributes, rest) = prompt.strip_prefix("<pasted_content")?.split_once('>')?;
-        let inner = rest.trim_end().strip_suffix('>')?.strip_suffix(attributes)?.strip_suffix("</pasted_content")?;
-        Some(inner.trim())
-    };
-    inner().unwrap_or(prompt)
-}
-
 impl Command {
     /// `starts_with_program` tells a real check from prose that only looks like one.
     pub fn parse(arguments: &str, starts_with_program: &dyn Fn(&str) -> bool) -> Result<Self, String> {
@@ -112,7 +95,8 @@ impl Statement {
         while rest.starts_with("--") && !literal {
             let (word, after) = split_word(rest);
             if word == "--" {
-                (rest, literal) = (after, true);
+                rest = after;
+                literal = true;
             } else if word[2..].starts_with(char::is_alphabetic) {
                 let (option, after) = read_option(rest)?;
                 statement.take(&option)?;
@@ -121,7 +105,7 @@ impl Statement {
                 break;
             }
         }
-        if let Some((start, options)) = trailing_options(rest, starts_with_program).filter(|_| !literal) {
+        if !literal && let Some((start, options)) = trailing_options(rest, starts_with_program) {
             options.iter().try_for_each(|option| statement.take(option))?;
             rest = rest[..start].trim_end();
         }
@@ -143,7 +127,8 @@ impl Statement {
             "unqueue" => {
                 let position =
                     option.value.parse().map_err(|_| "--unqueue takes a position in the queue, such as 1")?;
-                (self.unqueue, self.edit) = (Some(position), true);
+                self.unqueue = Some(position);
+                self.edit = true;
             }
             name => self.terms.state_flag(name, &option.value)?,
         }

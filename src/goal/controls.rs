@@ -24,7 +24,9 @@ impl Goal {
     pub fn resume(&mut self) -> bool {
         self.status = Status::Active;
         self.blockers.clear();
-        (self.pause, self.waiting, self.verification) = (None, None, None);
+        self.pause = None;
+        self.waiting = None;
+        self.verification = None;
         let earlier = std::mem::take(&mut self.progress);
         self.progress = Progress { missing: earlier.missing, exit_codes: earlier.exit_codes, ..Progress::default() };
         let exhausted = self.exhausted(Spent::default()).is_some();
@@ -41,20 +43,23 @@ impl Goal {
         self.verification = Some(Verification { accepted: Some(by), ts: Some(now), ..found });
         self.status = Status::Complete;
         self.blockers.clear();
-        (self.pause, self.waiting) = (None, None);
+        self.pause = None;
+        self.waiting = None;
     }
 
     /// Changes the objective and terms, and returns what changed, for [`Self::note_edit`].
     pub fn edit(&mut self, draft: Draft) -> Vec<String> {
         let changes = draft.changes_from(&self.draft());
         if draft.terms.checks != self.terms.checks {
-            (self.progress.missing, self.progress.exit_codes) = (Vec::new(), Vec::new());
+            self.progress.missing.clear();
+            self.progress.exit_codes.clear();
         }
-        (self.objective, self.terms) = (draft.objective, draft.terms);
+        self.objective = draft.objective;
+        self.terms = draft.terms;
         changes
     }
 
-    /// What the gate found before an edit, or finds in the turn of it, was about another goal.
+    /// Records an edit for the receipt, and drops what the gate had found, which was about the goal as it was.
     pub fn note_edit(&mut self, changes: Vec<String>, by: Actor, now: Timestamp) {
         self.verification = None;
         self.edits.push(Edit { ts: now, turn: self.next_turn(), by, changes });

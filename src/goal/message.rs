@@ -1,6 +1,5 @@
 //! What a message in the middle of a goal means.
 
-use super::command;
 use super::pause::{Halt, Reason};
 use super::text;
 
@@ -9,10 +8,10 @@ pub const MARK: &str = "[goal-state]";
 
 const COUNTED: usize = 3;
 
-const HOLDS: &str = "stop|wait|hold on|hang on|hold up|pause|halt|one moment|one sec|one second|just a sec|\
+const WAIT_PHRASES: &str = "stop|wait|hold on|hang on|hold up|pause|halt|one moment|one sec|one second|just a sec|\
     just a second|just a moment|wait a sec|wait a second|wait a minute|wait a moment|stop it|stop now|stop here|\
     stop for now|等等|等一下|等下|等一等|稍等|稍等一下|停|停下|停下来|停一下|停止|暂停|暂停一下|先停|先停下|先停一下|先暂停|先等等|打住";
-/// These may stand around a hold phrase, and say nothing by themselves.
+/// These may stand around such a phrase, and say nothing by themselves.
 const FILLERS: &str = "please|pls|ok|okay|hey|oh|no|sorry|actually|请|吧|啊|哎";
 const SUBJECT_CHANGES: &str = "different question|different topic|another question|separate question|\
     side question|unrelated question|change of subject|change of topic|changing topic|\
@@ -27,15 +26,6 @@ const STOP_REQUESTS: &str = "stop the goal|pause the goal|cancel the goal|end th
 const REQUEST_ENDS: &str = "now|here|please|for|and|then|吧";
 const QUALIFIERS: &str = "not|dont|don|never|when|if|once|after|until|unless|before|how|why";
 
-/// Whether a person wrote this to the worker: not a command, a wake-up, a notification or our own prompt.
-pub fn is_from_user(prompt: &str) -> bool {
-    let prompt = prompt.trim_start();
-    let automatic = [MARK, "<task-notification>", "/loop ", "Stop hook feedback:"];
-    !prompt.is_empty()
-        && command::arguments(prompt).is_none()
-        && !automatic.iter().any(|opening| prompt.starts_with(opening))
-}
-
 /// The messages that bear on the next turn.
 pub fn counted(messages: &[String]) -> &[String] {
     &messages[messages.len().saturating_sub(COUNTED)..]
@@ -45,13 +35,14 @@ pub fn counted(messages: &[String]) -> &[String] {
 pub fn topic_change(message: &str) -> Option<Halt> {
     let lower = text::head(message.trim(), 400).to_lowercase();
     let mut rest = skip_punctuation(&lower);
-    let mut held = false;
-    while let Some(after) = opening(rest, HOLDS).inspect(|_| held = true).or_else(|| opening(rest, FILLERS)) {
+    let mut says_wait = false;
+    while let Some(after) = opening(rest, WAIT_PHRASES).inspect(|_| says_wait = true).or_else(|| opening(rest, FILLERS))
+    {
         rest = skip_punctuation(after);
     }
     let labelled = opening(rest, SUBJECT_LABELS).is_some_and(|after| ends_clause(after.trim_start_matches('*')));
     let pauses =
-        (held && rest.is_empty()) || labelled || opening(rest, SUBJECT_CHANGES).is_some() || asks_to_stop(&lower);
+        (says_wait && rest.is_empty()) || labelled || opening(rest, SUBJECT_CHANGES).is_some() || asks_to_stop(&lower);
     pauses.then(|| Reason::TopicChange.because(format!("you wrote \"{}\"", text::excerpt(message, 80))))
 }
 

@@ -13,6 +13,7 @@ mod gate;
 pub mod grader;
 pub mod history;
 pub mod limits;
+pub mod live;
 pub mod marker;
 pub mod message;
 pub mod objective;

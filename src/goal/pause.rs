@@ -38,6 +38,13 @@ pub struct Halt {
     pub detail: String,
 }
 
+impl Halt {
+    /// For Ctrl-C or SIGTERM.
+    pub fn signalled() -> Self {
+        Reason::Interrupted.because("it was interrupted")
+    }
+}
+
 impl Reason {
     pub fn because(self, detail: impl Into<String>) -> Halt {
         Halt { reason: self, detail: detail.into() }

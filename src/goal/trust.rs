@@ -1,10 +1,16 @@
 //! Holding a goal file that we didn't write against what the ledger last saved.
 
+use serde::Serialize;
+
 use super::amendment::Amendment;
-use super::limits::{Budget, Spent};
+use super::change::Baseline;
+use super::limits::{Budget, Spent, Totals};
+use super::objective::Objective;
+use super::owner::Owner;
 use super::pause::Reason;
 use super::terms::{Judge, Terms};
-use super::{Goal, Status};
+use super::verification::Verification;
+use super::{Draft, Edit, Goal, Status};
 
 /// What the user has not approved. Empty means that the goal may run.
 pub type Unapproved = Vec<String>;
@@ -43,29 +49,95 @@ pub fn appraise(goal: &mut Goal, saved: Option<&Goal>, driven: bool) -> Unapprov
     unapproved
 }
 
-fn differences(goal: &Goal, saved: &Goal, driven: bool) -> Unapproved {
-    let mut found = goal.draft().changes_from(&saved.draft());
-    let mut note = |differs: bool, what: &str| found.extend(differs.then(|| what.to_owned()));
-    note(goal.baseline != saved.baseline && saved.terms.need_approval(), "baseline: the record of the starting tree");
-    note(goal.queue != saved.queue, "queue: its entries");
-    let reopened = goal.status == Status::Active && saved.status != Status::Active;
-    let completed = goal.is_complete() && !saved.is_complete();
-    note(driven && (reopened || completed), &format!("status: {} → {}", saved.status.name(), goal.status.name()));
-    if driven {
-        let gauges = |goal: &Goal| {
-            let Budget { turns, seconds, tokens } = goal.budget(goal.turns(), Spent::default());
-            [turns, seconds, tokens]
-        };
-        // The ledger can lag behind the file after a power cut, and spending more gains a worker nothing.
-        let roomier =
-            gauges(goal).iter().zip(gauges(saved)).any(|(now, was)| now.used < was.used || now.ceiling != was.ceiling);
-        note(roomier && goal.terms.limits == saved.terms.limits, "usage: the turns, time or tokens spent");
-        note(goal.owner != saved.owner, "owner: who drives the goal");
+/// What a goal file cannot claim without the ledger.
+#[derive(Serialize)]
+pub struct Vouched<'a> {
+    goal_id: &'a str,
+    objective: &'a Objective,
+    terms: &'a Terms,
+    baseline: &'a Option<Baseline>,
+    queue: &'a [Draft],
+    edits: &'a [Edit],
+    status: Status,
+    owner: &'a Option<Owner>,
+    verification: &'a Option<Verification>,
+    allowance_from: Totals,
+}
+
+impl<'a> Vouched<'a> {
+    /// Names every field, so that a new one doesn't compile until it is vouched for or let off.
+    pub fn of(goal: &'a Goal) -> Self {
+        let Goal {
+            goal_id,
+            objective,
+            terms,
+            baseline,
+            queue,
+            edits,
+            status,
+            owner,
+            verification,
+            usage,
+            // These change with each turn. Only what they leave of the budget is compared.
+            history: _,
+            updated_at: _,
+            // These steer the next turn, but can neither finish the goal nor lift a limit.
+            blockers: _,
+            pause: _,
+            waiting: _,
+            progress: _,
+            branch: _,
+            work_branch: _,
+            // These only describe the goal.
+            schema_version: _,
+            thread_id: _,
+            created_at: _,
+            follows: _,
+            unknown: _,
+        } = goal;
+        let allowance_from = usage.allowance_from;
+        Self { goal_id, objective, terms, baseline, queue, edits, status: *status, owner, verification, allowance_from }
     }
-    if goal.queue != saved.queue {
+}
+
+fn differences(goal: &Goal, saved: &Goal, driven: bool) -> Unapproved {
+    // `appraise` has matched the id and replaced the verification, and the allowance is part of the budget.
+    let Vouched {
+        objective,
+        terms,
+        baseline,
+        queue,
+        edits,
+        status,
+        owner,
+        goal_id: _,
+        verification: _,
+        allowance_from: _,
+    } = Vouched::of(saved);
+    let mut found = goal.draft().changes_from(&Draft { objective: objective.clone(), terms: terms.clone() });
+    let mut note = |differs: bool, what: &str| found.extend(differs.then(|| what.to_owned()));
+    note(goal.baseline != *baseline && terms.need_approval(), "baseline: the record of the starting tree");
+    note(goal.queue != queue, "queue: its entries");
+    note(!goal.edits.starts_with(edits), "edits: the record of changes to the goal");
+    if driven {
+        let status_gained = goal.status != status && goal.status != Status::Paused;
+        note(status_gained, &format!("status: {} → {}", status.name(), goal.status.name()));
+        note(goal.terms.limits == terms.limits && has_more_room(goal, saved), "usage: the turns, time or tokens spent");
+        note(goal.owner != *owner, "owner: who drives the goal");
+    }
+    if goal.queue != queue {
         found.extend(queued_commands(goal));
     }
     found
+}
+
+/// The ledger can lag behind the file after a power cut, so a file that has spent more is no objection.
+fn has_more_room(goal: &Goal, saved: &Goal) -> bool {
+    let gauges = |goal: &Goal| {
+        let Budget { turns, seconds, tokens } = goal.budget(goal.turns(), Spent::default());
+        [turns, seconds, tokens]
+    };
+    gauges(goal).iter().zip(gauges(saved)).any(|(now, was)| now.used < was.used || now.ceiling != was.ceiling)
 }
 
 fn commands(terms: &Terms) -> Unapproved {

@@ -45,7 +45,16 @@ impl Calls {
         self.count += 1;
         let digest = text::digest(format!("{action}\0{detail}"));
         self.sum = self.sum.wrapping_add(u64::from_str_radix(&digest[..16], 16).unwrap_or_default());
-        let action = text::excerpt(action, 200);
+        self.list(text::excerpt(action, 200));
+    }
+
+    pub fn extend(&mut self, later: &Self) {
+        self.count = self.count.saturating_add(later.count);
+        self.sum = self.sum.wrapping_add(later.sum);
+        later.actions.iter().for_each(|action| self.list(action.clone()));
+    }
+
+    fn list(&mut self, action: String) {
         if self.actions.len() < MOST_ACTIONS && self.actions.last() != Some(&action) {
             self.actions.push(action);
         }
@@ -86,9 +95,22 @@ pub enum Stale {
 }
 
 impl Goal {
+    /// It is active, and no question waits for an answer.
+    pub fn wants_work(&self) -> bool {
+        self.is_active() && self.blockers.is_empty()
+    }
+
+    /// Whether the driver that began a turn on `before` may go on with it.
+    pub fn is_same_work_as(&self, before: &Self) -> bool {
+        self.is_active()
+            && self.goal_id == before.goal_id
+            && self.owner == before.owner
+            && self.next_turn() == before.next_turn()
+    }
+
     /// `messages` are what the user wrote since the last turn. A blocker's answer is not among them.
     pub fn admit(&self, messages: &[String], unsaved: Spent, now: Timestamp) -> Admission {
-        if !self.is_active() || !self.blockers.is_empty() {
+        if !self.wants_work() {
             return Admission::Stopped;
         }
         let changed_topic = message::counted(messages).iter().find_map(|said| message::topic_change(said));
@@ -103,8 +125,10 @@ impl Goal {
 
     /// A clock that has gone back to before the wait began ends it, so that no wait outlasts its length.
     pub fn seconds_to_wait(&self, now: Timestamp) -> u64 {
-        let waiting = self.waiting.as_ref().filter(|_| now >= self.updated_at);
-        waiting.map_or(0, |waiting| waiting.until.seconds_since(now))
+        match &self.waiting {
+            Some(waiting) if now >= self.updated_at => waiting.until.seconds_since(now),
+            _ => 0,
+        }
     }
 
     /// The optimistic lock.

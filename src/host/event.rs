@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::prompt::Prompt;
 use crate::goal::fault::Fault;
+use crate::goal::live::Task;
+use crate::goal::live::guard::Scheduled;
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -25,7 +28,7 @@ pub struct Event {
 pub enum Kind {
     Opened,
     Compacted,
-    Prompt(String),
+    Prompt(Prompt),
     /// The waker's brief is about to start a turn.
     Woken,
     Tool(Tool),
@@ -47,13 +50,16 @@ pub struct Tool {
     pub name: String,
     pub command: Option<String>,
     /// A prompt that the call schedules, which would come back as if the user had typed it.
-    pub scheduled_prompt: Option<String>,
+    pub schedules: Option<Scheduled>,
+    /// It would start the host's own goal feature.
+    pub starts_rival: bool,
 }
 
-#[derive(Clone, Debug)]
-pub struct Task {
-    pub id: String,
-    pub description: String,
+/// Where the last stop's message ended, for a host that sends every reply since the user's prompt.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct ReplyMark {
+    pub(super) length: usize,
+    pub(super) digest: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,5 +1,6 @@
 //! One adapter for each agent CLI: events in, replies out, transcript, headless arguments and settings.
 
+pub mod api_error;
 mod claude;
 mod codebuddy;
 mod codex;
@@ -8,6 +9,7 @@ mod gemini;
 mod json;
 pub mod judge;
 mod pi;
+pub mod prompt;
 mod protocol;
 pub mod setup;
 pub mod signal;
@@ -15,7 +17,7 @@ mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use self::event::{Event, Kind, Output, Reply};
+use self::event::{Event, Kind, Output, Reply, ReplyMark};
 use self::signal::Sink;
 use crate::sys::env;
 
@@ -39,10 +41,6 @@ pub struct Traits {
     pub prompts_mid_turn: bool,
     /// Answering a prompt in mid-turn ends that turn, with no stop event.
     pub answering_ends_turn: bool,
-    /// The stop event's message holds every reply since the user's prompt.
-    pub repeats_replies: bool,
-    /// Tools that would start the host's own goal feature.
-    pub rival_tools: &'static [&'static str],
     /// The runner's advice when the agent's tools are refused.
     pub permission_hint: &'static str,
 }
@@ -61,6 +59,16 @@ pub trait Host: setup::Setup + judge::Judging + Sync {
     /// How many stops in a row with no tool call the host lets a hook block.
     fn continuation_cap(&self) -> Option<u32> {
         None
+    }
+
+    /// The part of a stop event's message that is new since `mark`, which is moved to its end.
+    fn latest_reply<'m>(&self, message: &'m str, _mark: &mut ReplyMark) -> &'m str {
+        message
+    }
+
+    /// Whether the host might drop part of this text if a hook gave it as context in mid-turn.
+    fn may_cut_short(&self, context: &str) -> bool {
+        context.len() > protocol::SURE_CONTEXT_BYTES
     }
 
     /// Waits a moment for the reply that ended the turn, in a host whose stop event can outrun its transcript.

@@ -6,9 +6,14 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::event::{Action, Event, Kind, Output, Reply, Task, Tool};
+use super::event::{Action, Event, Kind, Output, Reply, Tool};
 use super::json::{Text, shaped, text_in};
+use super::prompt::{self, Prompt};
 use super::signal::{Call, Payload, Signal, Sink};
+use crate::goal::live::Task;
+
+/// This much context reaches the model whole in every host.
+pub const SURE_CONTEXT_BYTES: usize = 9000;
 
 #[derive(Deserialize)]
 pub struct HookInput<'a> {
@@ -43,7 +48,7 @@ impl HookInput<'_> {
         Some(match name {
             "SessionStart" if self.source.as_deref() == Some("compact") => Kind::Compacted,
             "SessionStart" => Kind::Opened,
-            "UserPromptSubmit" => Kind::Prompt(self.prompt.as_deref()?.to_owned()),
+            "UserPromptSubmit" => Kind::Prompt(Prompt::new(self.prompt.as_deref()?.to_owned())),
             "PreToolUse" => Kind::Tool(tool(self.tool_name.as_deref()?, self.tool_input)),
             "Stop" => Kind::Stop { message: self.message().into(), background: self.running_tasks() },
             "PermissionRequest" => Kind::Asking,
@@ -96,8 +101,9 @@ pub fn tool(name: &str, input: Option<&RawValue>) -> Tool {
     let schedules = matches!(name, "ScheduleWakeup" | "CronCreate");
     Tool {
         name: name.into(),
-        command: input.command.filter(|_| name != "apply_patch").map(|command| command.0),
-        scheduled_prompt: input.prompt.filter(|_| schedules).map(|prompt| prompt.0),
+        command: if name == "apply_patch" { None } else { input.command.map(|command| command.0) },
+        schedules: if schedules { input.prompt.as_deref().map(prompt::scheduled) } else { None },
+        starts_rival: false,
     }
 }
 
@@ -173,6 +179,20 @@ impl Usage {
 impl Message<'_> {
     pub fn text(&self) -> String {
         self.content.map(text_in).unwrap_or_default()
+    }
+
+    /// The text of each tool result that is marked as an error.
+    pub fn errors(&self) -> impl Iterator<Item = String> {
+        #[derive(Deserialize)]
+        struct Block<'a> {
+            is_error: Option<bool>,
+            #[serde(borrow)]
+            content: Option<&'a RawValue>,
+        }
+        // Most results are none, and a search costs far less than parsing them again.
+        let marked = self.content.filter(|content| content.get().contains(r#""is_error":true"#));
+        let blocks = shaped::<Vec<Block>>(marked).unwrap_or_default();
+        blocks.into_iter().filter(|block| block.is_error == Some(true)).filter_map(|block| block.content.map(text_in))
     }
 
     /// Passes on tool calls and results, and returns whether there were any.

@@ -29,8 +29,8 @@ pub enum Signal<'a> {
     Interrupted,
     /// The host has dropped or summarised earlier messages, and with them perhaps the whole brief.
     Compacted,
-    /// The user typed this and the host holds it back.
-    Queued(&'a str),
+    /// The host keeps this input back until the agent stops.
+    Queued(&'a str, Queued),
     /// The host let go of this input, or of the oldest.
     Dequeued(Option<&'a str>),
     /// The host's own goal feature started or stopped driving.
@@ -38,6 +38,17 @@ pub enum Signal<'a> {
     Failed(Fault),
     /// The headless turn ended well, whatever failed before.
     Succeeded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Queued {
+    /// The user's words, which the host will hand to the model with no prompt event.
+    Message,
+    /// A goal command that pauses or clears.
+    Stop,
+    Command,
+    Notification,
+    Other,
 }
 
 pub struct Call<'a> {

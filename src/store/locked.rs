@@ -4,10 +4,12 @@ use std::path::PathBuf;
 use super::ledger::Entry;
 use super::note::Note;
 use super::{StoreError, Stored, Thread, folder};
+use crate::goal::trust::Vouched;
 use crate::goal::{Goal, format};
 use crate::sys::clock;
 use crate::sys::files::{self, At, FileError};
 use crate::sys::lock::Lock;
+use crate::sys::log::OrLog;
 
 /// A thread under its lock: the only way to write a goal file.
 pub struct Locked<'a> {
@@ -46,16 +48,14 @@ impl Found {
     /// For a goal that leaves the file: `restore` should give it as it was, still approved.
     fn keep_unrecorded(&self, thread: &Thread) {
         if let Some((goal, entry)) = self.unrecorded.as_ref().zip(Entry::of(thread)) {
-            let _ = entry.keep(thread, &goal.goal_id, goal.to_file_text().as_bytes());
+            entry.keep(thread, &goal.goal_id, goal.to_file_text().as_bytes()).or_log("keep the outgoing goal");
         }
     }
 }
 
-/// All that a goal file cannot claim without the ledger. A save that changes it must outlast a power cut there too.
+/// A save that changes this must outlast a power cut in the ledger too.
 fn seal(goal: &Goal) -> String {
-    let approved = (&goal.goal_id, &goal.objective, &goal.terms, &goal.baseline, &goal.queue);
-    let standing = (goal.status, &goal.owner, &goal.verification, goal.usage.allowance_from);
-    serde_json::to_string(&(approved, standing)).expect("plain data")
+    serde_json::to_string(&Vouched::of(goal)).expect("plain data")
 }
 
 /// A full disk needs room, not another ledger.
@@ -70,11 +70,12 @@ impl<'a> Locked<'a> {
 
     /// `driving` is for hooks and the runner.
     pub fn load(&mut self, driving: bool) -> Result<Option<Stored>, StoreError> {
-        (self.found, self.driving) = (None, driving);
+        self.found = None;
+        self.driving = driving;
         let Some(bytes) = self.thread.bytes()? else { return Ok(None) };
         let stored = self.thread.appraise(&bytes, driving)?;
         // If this fails, it is tried again before anything depends on it.
-        let _ = self.entry().and_then(|entry| entry.catch_up(&bytes));
+        self.entry().and_then(|entry| entry.catch_up(&bytes)).or_log("finish an earlier save in the ledger");
         self.found = Some(Found::new(bytes, &stored));
         Ok(Some(stored))
     }
@@ -82,9 +83,9 @@ impl<'a> Locked<'a> {
     /// Replaces the goal file, once. A different goal that was there is kept for `restore` and `log`.
     pub fn save(&mut self, stored: &mut Stored) -> Result<(), StoreError> {
         let thread = self.thread;
-        stored.goal.usage.add(std::mem::take(&mut stored.note.turn.spent));
+        stored.note.live.charge(&mut stored.goal);
         stored.goal.updated_at = clock::now();
-        stored.note.driver.meter.counting &= stored.goal.is_active();
+        stored.note.scratch.meter.counting &= stored.goal.is_active();
         let bytes = stored.goal.to_file_text().into_bytes();
         if bytes.len() as u64 > format::MAX_BYTES {
             return Err(StoreError::Full(thread.path.clone()));
@@ -95,10 +96,11 @@ impl<'a> Locked<'a> {
         let staged = if stored.is_approved() { self.stage(stored, &bytes, synced)? } else { None };
         files::replace(&thread.path, &thread.hidden("tmp"), &bytes)
             .inspect_err(|_| staged.iter().for_each(Entry::abandon))?;
-        (stored.foreign, stored.newly_paused) = (staged.is_none(), false);
+        stored.foreign = staged.is_none();
+        stored.newly_paused = false;
         if let Some(entry) = staged {
             // The goal is saved. If this fails, the staged copy stands in until the next load.
-            let _ = entry.commit(synced);
+            entry.commit(synced).or_log("commit the save in the ledger");
             stored.saved = None;
         }
         stored.note = std::mem::take(&mut stored.note).fitted_to(&stored.goal);
@@ -147,13 +149,14 @@ impl<'a> Locked<'a> {
         if !self.thread.appraise(bytes, self.driving)?.unapproved.is_empty() {
             return Err(no_ledger(error));
         }
+        tracing::warn!(%error, "saved without the ledger");
         stored.goal.verification.iter_mut().for_each(|receipt| receipt.unrecorded = true);
         Ok(None)
     }
 
     /// A note is disposable, so failing to write one is no reason to fail a turn.
     pub fn save_note(&self, note: &Note) {
-        let _ = note.write(&self.thread.hidden("note"));
+        note.write(&self.thread.hidden("note")).or_log("write the note");
     }
 
     /// Keeps a goal that the next save replaces before it ever reaches the goal file.

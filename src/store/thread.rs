@@ -5,14 +5,18 @@ use std::time::Duration;
 use super::folder::GOAL_FOLDER;
 use super::ledger::{Entry, Saved};
 use super::note::Note;
+use super::session::Session;
 use super::{Locked, StoreError};
 use crate::goal::format::{self, FormatError};
+use crate::goal::live::{self, Effect, Event};
 use crate::goal::owner::{Driver, Owner};
 use crate::goal::thread_id::ThreadId;
 use crate::goal::trust::{self, Unapproved};
 use crate::goal::{Goal, pause};
+use crate::sys::clock;
 use crate::sys::files::{self, At, Stamp};
 use crate::sys::lock::Lock;
+use crate::sys::procs::Process;
 
 /// Locks, notes and logs; hidden, so that `ls` shows only goal files.
 const HIDDEN: &str = ".state";
@@ -120,28 +124,34 @@ impl Thread {
             Saved::Same => (false, Unapproved::new(), None),
             Saved::Other(saved) => {
                 let owner = saved.as_ref().and_then(|saved| saved.owner.as_ref());
-                let driven = owner.is_some_and(|owner| owner.ends_turns() && (driving || self.is_live(owner, &note)));
+                let driven = owner.is_some_and(|owner| owner.ends_turns() && (driving || self.is_alive(owner, &note)));
                 (true, trust::appraise(&mut goal, saved.as_deref(), driven), saved)
             }
         };
         let note = note.fitted_to(&goal);
-        if note.turn.answered {
-            goal.blockers.clear();
-        }
         let newly_paused = !was_unapproved && goal.is_paused_for(pause::Reason::Unapproved);
         Ok(Stored { goal, note, foreign, unapproved, newly_paused, saved })
     }
 
     pub fn note(&self) -> Note {
+        self.whole_note().unwrap_or_default()
+    }
+
+    /// For a reader without the lock, who must not take a note that is being written for an empty one.
+    pub fn whole_note(&self) -> Option<Note> {
         Note::read(&self.hidden("note"))
     }
 
-    /// Whether the session or runner that owns the goal is still there.
-    pub fn is_live(&self, owner: &Owner, note: &Note) -> bool {
+    /// Whether the conversation or runner that owns the goal is still there.
+    pub fn is_alive(&self, owner: &Owner, note: &Note) -> bool {
         match owner.driver {
             Driver::Ticks => false,
-            // A goal file from another machine comes with no sign of its conversation.
-            Driver::Hooks => !note.driver.ended && note.driver.process.is_some_and(|host| host.is_alive()),
+            // The session's record is out of the worker's reach, so no change to the note makes a conversation look
+            // gone. The note is for a shell that has another state folder.
+            Driver::Hooks => {
+                let by_note = !note.live.driver_has_left() && note.scratch.process.is_some_and(Process::is_alive);
+                by_note || Session::of(owner).is_some_and(|session| session.is_alive())
+            }
             Driver::Runner => Lock::is_held(&self.hidden("run")),
         }
     }
@@ -225,7 +235,17 @@ impl Stored {
 
     /// Who drives, by the ledger's word if the file has been changed.
     pub fn owner(&self) -> Option<&Owner> {
-        let saved = self.saved.as_deref().filter(|_| !self.is_approved());
-        saved.unwrap_or(&self.goal).owner.as_ref()
+        match &self.saved {
+            Some(saved) if !self.is_approved() => saved.owner.as_ref(),
+            _ => self.goal.owner.as_ref(),
+        }
+    }
+
+    /// Applies an event in memory. The engine's `apply` also saves what must be saved.
+    pub fn step(&mut self, event: Event) -> Effect {
+        let effect = live::step(&mut self.goal, &mut self.note.live, event, clock::read_all());
+        // What the conversation spends on a plan is not the goal's.
+        self.note.scratch.meter.counting &= effect != Effect::Planning;
+        effect
     }
 }

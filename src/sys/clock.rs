@@ -2,6 +2,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::{env, platform};
+use crate::goal::live::Now;
 use crate::goal::timestamp::Timestamp;
 
 /// `GOAL_STATE_CLOCK_SKEW=WALL,AWAKE` moves the two clocks by that many seconds, so that tests need not wait.
@@ -15,6 +16,10 @@ static SKEW: LazyLock<(i64, u64)> = LazyLock::new(|| {
 
 pub fn now() -> Timestamp {
     Timestamp::from_unix(now_micros() / 1_000_000)
+}
+
+pub fn read_all() -> Now {
+    Now { wall: now(), awake: awake(), file_ns: file_time_ceiling_ns() }
 }
 
 pub fn now_micros() -> i64 {

@@ -82,6 +82,16 @@ impl Checkout {
         started > since_ns || (started + blur > since_ns && switched_to_at_once)
     }
 
+    /// Whether `branch` is what `git branch -m` has made of `earlier`.
+    pub fn was_renamed_from(&self, branch: &str, earlier: &str) -> bool {
+        let earlier = format!("refs/heads/{earlier}");
+        let opening = format!("Branch: renamed {earlier} to ");
+        let tells =
+            |entry: git2::ReflogEntry| entry.message_bytes().is_some_and(|said| said.starts_with(opening.as_bytes()));
+        self.repository.find_reference(&earlier).is_err()
+            && self.repository.reflog(&format!("refs/heads/{branch}")).is_ok_and(|log| log.iter().any(tells))
+    }
+
     /// Every worktree of the repository, the main one first.
     pub fn worktrees(&self) -> Vec<PathBuf> {
         let main = if self.repository.is_worktree() {

@@ -5,6 +5,7 @@ pub mod env;
 pub mod files;
 pub mod git;
 pub mod lock;
+pub mod log;
 mod orphan_killer;
 pub mod parallel;
 pub mod process;

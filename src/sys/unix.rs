@@ -9,6 +9,7 @@ use rustix::fs::OFlags;
 use rustix::process::{Pid, Signal};
 use rustix::time::{ClockId, clock_gettime};
 
+pub const SUSPEND_SIGNALS: &[i32] = &[signal_hook::consts::SIGTSTP];
 pub const STOP_SIGNALS: &[i32] =
     &[signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM, signal_hook::consts::SIGHUP];
 

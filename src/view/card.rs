@@ -7,6 +7,7 @@ use anstyle::Style;
 use super::paint;
 use crate::goal::command::Dialect;
 use crate::goal::limits::{Budget, Spent};
+pub use crate::goal::live::State;
 use crate::goal::owner::Driver;
 use crate::goal::pause::Reason;
 use crate::goal::timestamp::Timestamp;
@@ -27,24 +28,6 @@ pub struct Card {
     pub tree_changed: Option<bool>,
 }
 
-/// `status`, with `active` told apart by what is really happening.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum State {
-    Running,
-    /// A turn is due, and whoever drives has yet to start it.
-    Ready,
-    Waiting {
-        seconds: u64,
-        what: String,
-    },
-    Blocked,
-    /// The host is in plan mode.
-    Held,
-    Stalled(String),
-    Paused,
-    Complete,
-}
-
 /// A goal file in a listing, which may be one that cannot be read.
 pub type Listed = Result<Card, Damaged>;
 
@@ -54,21 +37,6 @@ pub struct Damaged {
     pub path: PathBuf,
     pub root: PathBuf,
     pub error: String,
-}
-
-impl State {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Running => "running",
-            Self::Ready => "ready",
-            Self::Waiting { .. } => "waiting",
-            Self::Blocked => "blocked",
-            Self::Held => "held",
-            Self::Stalled(_) => "stalled",
-            Self::Paused => "paused",
-            Self::Complete => "complete",
-        }
-    }
 }
 
 impl Card {

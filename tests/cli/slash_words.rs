@@ -1,7 +1,8 @@
 //! The words after `/goal`, which every host shares.
 
-use goal_state::goal::command::{Command, Placement, Statement, arguments};
+use goal_state::goal::command::{Command, Placement, Statement};
 use goal_state::goal::limits::Limit;
+use goal_state::host::prompt::command_arguments;
 
 fn parse(words: &str) -> Result<Command, String> {
     Command::parse(words, &|line| line.starts_with("cargo "))

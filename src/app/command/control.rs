@@ -5,6 +5,7 @@ use crate::app::caller::Caller;
 use crate::app::engine::workspace::Workspace;
 use crate::app::place::Place;
 use crate::app::{Done, Error, PATIENCE};
+use crate::goal::live::{Effect, Event};
 use crate::store::{Locked, Stored, Thread};
 use crate::sys::clock;
 
@@ -47,16 +48,9 @@ pub(in crate::app) fn reactivate(
     }
     let mut said = "Goal resumed".to_owned();
     let approved = approve(thread, workspace, caller, stored)?;
-    stored.goal.usage.add(std::mem::take(&mut stored.note.turn.spent));
-    // A turn that is still open was not working while the goal was paused.
-    if !stored.goal.is_active() && stored.note.is_running() {
-        stored.note.start_clock();
-    }
-    if stored.goal.resume() {
+    if stored.step(Event::Resume) == (Effect::Resumed { fresh_allowance: true }) {
         said += " with a fresh allowance";
     }
-    let (turn, driver) = (&mut stored.note.turn, &mut stored.note.driver);
-    (turn.spoke, turn.asked, turn.refusals, driver.faults) = (false, false, 0, 0);
     Ok(if approved.is_empty() { said + "." } else { format!("{said}. You approved:\n{}", approved.join("\n")) })
 }
 
@@ -71,7 +65,9 @@ pub(in crate::app) fn approve(
     if !approved.is_empty() {
         let protect_changed =
             stored.saved.as_ref().is_some_and(|saved| saved.terms.protect != stored.goal.terms.protect);
-        stored.goal.baseline.iter_mut().filter(|_| protect_changed).for_each(|baseline| baseline.protected = None);
+        if protect_changed && let Some(baseline) = &mut stored.goal.baseline {
+            baseline.protected = None;
+        }
         workspace.freeze(thread, &mut stored.goal)?;
         stored.goal.note_edit(
             approved.iter().map(|change| format!("approved {change}")).collect(),

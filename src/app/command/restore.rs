@@ -54,7 +54,8 @@ pub fn restore(place: &Place, caller: &Caller) -> Result<Done, Error> {
     locked.save(&mut restored)?;
     match source {
         Source::Earlier(earlier) => earlier.remove(),
-        Source::Saved(_, from) => Entry::of(&from).filter(|_| from != thread).iter().for_each(Entry::forget),
+        Source::Saved(_, from) if from != thread => Entry::of(&from).iter().for_each(Entry::forget),
+        Source::Saved(..) => {}
     }
     Ok(Done { said, card: show::card(&thread, restored) })
 }
@@ -71,7 +72,7 @@ fn source(place: &Place, thread: &Thread, current: Option<&Stored>) -> Option<So
         threads.iter().flat_map(Thread::earlier).filter(is_candidate).max_by_key(|earlier| earlier.retired_micros)
     };
     let is_intact = current.is_some_and(|stored| !stored.foreign);
-    let saved = threads.iter().filter(|_| !is_intact).find_map(saved);
+    let saved = if is_intact { None } else { threads.iter().find_map(saved) };
     saved.map(|(goal, from)| Source::Saved(goal, from)).or_else(|| earlier().map(Source::Earlier))
 }
 

@@ -100,15 +100,15 @@ pub(in crate::app) fn save_and_advance(
     }
     let mut finished = stored.goal.clone();
     let mut queue = std::mem::take(&mut finished.queue);
-    finished.usage.add(stored.note.turn.spent);
+    finished.usage.add(stored.note.live.spent());
     finished.updated_at = clock::now();
     let (next, _) = start(thread, workspace, queue.remove(0))?;
     let (branch, work_branch, owner) = (finished.branch.clone(), finished.work_branch.clone(), finished.owner.clone());
     let mut next =
         Stored::new(Goal { queue, branch, work_branch, owner, follows: Some(finished.goal_id.clone()), ..next });
-    next.note.driver = stored.note.driver.clone();
-    next.note.driver.meter.start_afresh();
-    next.note.driver.briefed = None;
+    next.note.live = stored.note.live.passed_on_to(&next.goal);
+    next.note.scratch = stored.note.scratch.clone();
+    next.note.scratch.meter.start_afresh();
     locked.retire(&finished)?;
     locked.save(&mut next)?;
     *stored = next;

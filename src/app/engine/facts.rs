@@ -36,7 +36,7 @@ impl Ending<'_> {
             Need::Protected => facts.protected = Some(self.workspace.protected(thread, goal)?),
             Need::Checks => facts.checks = check::run_all(thread, &goal.terms, self.observe, &mut cancelled),
             Need::Tree => {
-                let began_ns = stored.note.turn.began_ns.or(thread.stamp().map(|stamp| stamp.changed_ns));
+                let began_ns = stored.note.live.began_ns().or(thread.stamp().map(|stamp| stamp.changed_ns));
                 let mut tree = self.workspace.survey(goal, began_ns.unwrap_or(0));
                 tree.touched |= goal.history.is_empty()
                     && goal.baseline.as_ref().is_some_and(|baseline| baseline.commit != tree.commit);
@@ -60,7 +60,7 @@ impl Ending<'_> {
     }
 
     fn packet(&self, Stored { goal, note, .. }: &Stored, turn: &Turn, facts: &Facts) -> String {
-        let from_transcript = || self.host.map(|host| meter::evidence(host, &note.driver.meter));
+        let from_transcript = || self.host.map(|host| meter::evidence(host, &note.scratch.meter));
         let tools = self.tools.cloned().or_else(from_transcript).unwrap_or_default();
         let flags = facts.tree.iter().flat_map(|tree| tree.flags(&goal.terms.checks));
         let diff = |path: String| {

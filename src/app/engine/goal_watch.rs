@@ -1,13 +1,20 @@
+//! Noticing that a goal has stopped while a check, the judge or a wait takes its time.
+
 use std::time::Duration;
 
 use crate::goal::Goal;
+use crate::goal::live::{self, Event};
 use crate::store::Thread;
-use crate::store::note::Note;
 use crate::sys::clock;
 use crate::sys::files::Stamp;
+use crate::sys::log::OrLog;
 
-/// Keeps an eye on the goal file while something long runs, at the cost of one `stat` a look.
-pub(in crate::app) struct GoalWatch<'a> {
+/// How long a look from inside a running child's loop may wait for the lock.
+pub(super) const BRIEF_PATIENCE: Duration = Duration::from_millis(200);
+const HEARTBEAT: Duration = Duration::from_secs(60);
+
+/// Keeps an eye on the goal file at the cost of one `stat` a look.
+pub struct GoalWatch<'a> {
     thread: &'a Thread,
     stamp: Option<Stamp>,
     /// The goal as last seen; `None` once it is gone, unreadable or no longer this driver's to work on.
@@ -24,35 +31,24 @@ impl<'a> GoalWatch<'a> {
         let stamp = self.thread.stamp();
         if stamp.is_none() || stamp != self.stamp {
             self.stamp = stamp;
-            let goes_on = |now: &Goal, before: &Goal| {
-                now.is_active()
-                    && now.goal_id == before.goal_id
-                    && now.owner == before.owner
-                    && now.next_turn() == before.next_turn()
-            };
-            let now = self.thread.load().ok().flatten().map(|stored| stored.goal);
-            self.goal = now.filter(|now| self.goal.as_ref().is_some_and(|before| goes_on(now, before)));
+            let now = self.thread.load().or_log("read the goal").flatten().map(|stored| stored.goal);
+            self.goal = now.filter(|now| self.goal.as_ref().is_some_and(|before| now.is_same_work_as(before)));
         }
         self.goal.is_none()
     }
 
-    /// A long check is no stall.
+    /// Gives a sign of life now and then, so that a long check is not taken for a stall.
     pub fn keep_alive(&mut self) {
-        if clock::awake().saturating_sub(self.alive_at).as_secs() >= 60 {
-            self.alive_at = clock::awake();
-            self.amend_note(|note| note.beat());
+        let Some(goal) = &mut self.goal else { return };
+        if clock::awake().saturating_sub(self.alive_at) < HEARTBEAT {
+            return;
         }
-    }
-
-    /// Changes the running turn's note without loading the goal. Returns whether it could.
-    pub fn amend_note(&self, amend: impl FnOnce(&mut Note)) -> bool {
-        let (Some(goal), Ok(locked)) = (&self.goal, self.thread.lock(Duration::from_millis(200))) else { return false };
+        self.alive_at = clock::awake();
+        let Some(locked) = self.thread.lock(BRIEF_PATIENCE).or_log("note a heartbeat") else { return };
         let mut note = self.thread.note();
-        let is_ours = note.goal_id == goal.goal_id && note.turn.number == goal.next_turn();
-        if is_ours {
-            amend(&mut note);
+        if note.live.is_about(goal) {
+            live::step(goal, &mut note.live, Event::Heartbeat, clock::read_all());
             locked.save_note(&note);
         }
-        is_ours
     }
 }

@@ -3,11 +3,13 @@
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use crate::goal::report;
+use crate::goal::live::{Activity, Event};
+use crate::goal::{report, text};
 use crate::host::Host;
 use crate::host::signal::Signal;
 use crate::prompt::packet::ToolLog;
-use crate::store::note::{Meter, TurnNote};
+use crate::store::Stored;
+use crate::store::note::Meter;
 use crate::sys::files;
 
 /// How many replies and calls to remember, for hosts that write them more than once.
@@ -18,16 +20,19 @@ const EVIDENCE_BYTES: u64 = 4 << 20;
 const PEEK_BYTES: u64 = 256 << 10;
 
 fn transcripts(host: &dyn Host, meter: &Meter) -> Vec<PathBuf> {
-    let main = Some(PathBuf::from(&meter.transcript)).filter(|_| !meter.transcript.is_empty());
-    main.iter().flat_map(|main| host.subagent_transcripts(main)).chain(main.clone()).collect()
+    if meter.transcript.is_empty() {
+        return Vec::new();
+    }
+    let main = PathBuf::from(&meter.transcript);
+    host.subagent_transcripts(&main).into_iter().chain([main]).collect()
 }
 
-pub(in crate::app) fn size(path: &Path) -> u64 {
+pub fn size(path: &Path) -> u64 {
     files::stamp(path).map_or(0, |stamp| stamp.size)
 }
 
 /// Counts from here on, unless it is counting this transcript already.
-pub(in crate::app) fn follow(host: &dyn Host, meter: &mut Meter, transcript: Option<&Path>) {
+pub fn follow(host: &dyn Host, meter: &mut Meter, transcript: Option<&Path>) {
     let Some(transcript) = transcript.map(Path::to_string_lossy) else { return };
     let is_known = meter.transcript == transcript;
     if is_known && meter.counting {
@@ -38,8 +43,22 @@ pub(in crate::app) fn follow(host: &dyn Host, meter: &mut Meter, transcript: Opt
     meter.offsets = transcripts(host, meter).iter().map(|path| (path.to_string_lossy().into(), size(path))).collect();
 }
 
+/// Tells the turn what the transcript has gained, as long as the conversation's work is the goal's.
+pub fn charge(host: &dyn Host, transcript: Option<&Path>, stored: &mut Stored) {
+    let is_running = stored.note.live.is_running();
+    if is_running || stored.goal.is_active() {
+        let (meter, mut activity) = (&mut stored.note.scratch.meter, Activity::default());
+        // A turn that was paused under way is the goal's to its end.
+        meter.counting |= is_running;
+        follow(host, meter, transcript);
+        catch_up(host, meter, &mut activity);
+        stored.step(Event::Did(&activity));
+    }
+    stored.note.scratch.meter.counting &= stored.goal.is_active() && !stored.note.live.is_planning();
+}
+
 /// Reads what the host has written since the last time.
-pub(in crate::app) fn catch_up(host: &dyn Host, meter: &mut Meter, turn: &mut TurnNote) {
+pub fn catch_up(host: &dyn Host, meter: &mut Meter, activity: &mut Activity) {
     for path in transcripts(host, meter) {
         let name = path.to_string_lossy().into_owned();
         let is_main = name == meter.transcript;
@@ -49,7 +68,7 @@ pub(in crate::app) fn catch_up(host: &dyn Host, meter: &mut Meter, turn: &mut Tu
         }
         let mut count_own = |signal: Signal| {
             if is_main || matches!(signal, Signal::Spent { .. } | Signal::Called(_)) {
-                count(&signal, meter, turn);
+                count(&signal, meter, activity);
             }
         };
         let end = read_rows(&path, from, &mut |row| host.read_transcript_row(row, &mut count_own));
@@ -58,29 +77,31 @@ pub(in crate::app) fn catch_up(host: &dyn Host, meter: &mut Meter, turn: &mut Tu
 }
 
 /// Returns a tool call's description, the first time that it is seen.
-pub(in crate::app) fn count(signal: &Signal, meter: &mut Meter, turn: &mut TurnNote) -> Option<String> {
+pub fn count(signal: &Signal, meter: &mut Meter, activity: &mut Activity) -> Option<String> {
     match signal {
         Signal::Spent { reply, tokens } => {
             let before = reply.and_then(|reply| remember(meter, reply, *tokens));
-            turn.spent.tokens = turn.spent.tokens.saturating_add(tokens.saturating_sub(before.unwrap_or(0)));
+            activity.tokens = activity.tokens.saturating_add(tokens.saturating_sub(before.unwrap_or(0)));
         }
         Signal::Called(call) if call.id.and_then(|id| remember(meter, id, 0)).is_none() => {
             let (action, detail) = call.describe();
-            turn.calls.add(&action, detail);
+            activity.calls.add(&action, detail);
             return Some(action);
         }
-        Signal::Compacted => meter.compacted = true,
-        Signal::Denied => meter.denials += 1,
-        Signal::Interrupted => meter.interrupted = true,
-        Signal::Failed(fault) => meter.failure = Some(fault.message.clone()),
-        // The host has recovered by itself.
-        Signal::Succeeded => meter.failure = None,
+        Signal::Compacted => activity.compacted = true,
+        Signal::Denied => activity.denials += 1,
+        Signal::Interrupted => activity.interrupted = true,
+        Signal::Failed(fault) => activity.failure = Some(fault.clone()),
+        Signal::Succeeded => {
+            activity.failure = None;
+            activity.recovered = true;
+        }
         Signal::Rival(driving) => meter.rival = *driving,
-        Signal::Queued(input) => meter.queued.push_back(crate::goal::text::head(input, 200).into()),
+        Signal::Queued(input, kind) => meter.inputs.push_back((text::head(input, 200).into(), *kind)),
         Signal::Dequeued(input) => {
             let position =
-                input.map_or(Some(0), |input| meter.queued.iter().position(|queued| input.starts_with(queued)));
-            position.map(|position| meter.queued.remove(position));
+                input.map_or(Some(0), |input| meter.inputs.iter().position(|(queued, _)| input.starts_with(queued)));
+            position.map(|position| meter.inputs.remove(position));
         }
         _ => {}
     }
@@ -97,28 +118,22 @@ fn remember(meter: &mut Meter, id: &str, tokens: u64) -> Option<u64> {
     before
 }
 
-/// The meter as it would be after the end of the main transcript was read. Saves nothing.
-pub(in crate::app) fn peek(host: &dyn Host, meter: &Meter) -> Meter {
-    let (path, mut seen, mut turn) = (Path::new(&meter.transcript), meter.clone(), TurnNote::default());
-    if let Some(from) = meter.offsets.get(&meter.transcript) {
-        read_rows(path, size(path).saturating_sub(PEEK_BYTES).max(*from), &mut |row| {
-            host.read_transcript_row(row, &mut |signal| drop(count(&signal, &mut seen, &mut turn)))
+/// Reads only the end of the main transcript, for a look that saves nothing.
+pub fn peek(host: &dyn Host, meter: &mut Meter) -> Activity {
+    let (path, mut activity) = (PathBuf::from(&meter.transcript), Activity::default());
+    if let Some(from) = meter.offsets.get(&meter.transcript).copied() {
+        read_rows(&path, size(&path).saturating_sub(PEEK_BYTES).max(from), &mut |row| {
+            host.read_transcript_row(row, &mut |signal| drop(count(&signal, meter, &mut activity)))
         });
     }
-    seen
-}
-
-/// Why the running turn has ended with no hook to say so, if the transcript shows that.
-pub(in crate::app) fn cut_off(host: &dyn Host, meter: &Meter) -> Option<String> {
-    let Meter { failure, interrupted, .. } = peek(host, meter);
-    failure.map(|error| format!("the agent failed: {error}")).or(interrupted.then(|| "you interrupted it".into()))
+    activity
 }
 
 /// The latest tool calls and results since the goal was set.
-pub(in crate::app) fn evidence(host: &dyn Host, meter: &Meter) -> ToolLog {
+pub fn evidence(host: &dyn Host, meter: &Meter) -> ToolLog {
     let path = Path::new(&meter.transcript);
-    let (mut log, mut seen, mut turn) = (ToolLog::default(), Meter::default(), TurnNote::default());
-    let mut note = |signal: Signal| drop(log_tools(&signal, count(&signal, &mut seen, &mut turn), &mut log));
+    let (mut log, mut seen, mut activity) = (ToolLog::default(), Meter::default(), Activity::default());
+    let mut note = |signal: Signal| drop(log_tools(&signal, count(&signal, &mut seen, &mut activity), &mut log));
     read_rows(path, meter.start.max(size(path).saturating_sub(EVIDENCE_BYTES)), &mut |row| {
         host.read_transcript_row(row, &mut note)
     });
@@ -126,7 +141,7 @@ pub(in crate::app) fn evidence(host: &dyn Host, meter: &Meter) -> ToolLog {
 }
 
 /// `new_call` is what [`count`] returned for the signal, and is passed on.
-pub(in crate::app) fn log_tools(signal: &Signal, new_call: Option<String>, log: &mut ToolLog) -> Option<String> {
+pub fn log_tools(signal: &Signal, new_call: Option<String>, log: &mut ToolLog) -> Option<String> {
     match (signal, &new_call) {
         (Signal::Returned(result), _) => log.returned(&result.text()),
         (_, Some(call)) => log.called(call),

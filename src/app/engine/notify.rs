@@ -1,9 +1,10 @@
 //! The user's `notify` command.
 
-use crate::app::command::show;
+use super::card::card;
 use crate::goal::{Goal, Status, text};
 use crate::store::config::Config;
 use crate::store::{Stored, Thread};
+use crate::sys::log::OrLog;
 use crate::sys::{env, process};
 use crate::view::{json, line};
 
@@ -11,14 +12,14 @@ const MESSAGE_BYTES: usize = 4000;
 
 /// For a goal that has just been saved, tells the user if it completed, paused or asked a question.
 /// Nothing waits for the command, and its failure is no failure of the turn.
-pub(in crate::app) fn announce(thread: &Thread, goal: &Goal) {
+pub fn announce(thread: &Thread, goal: &Goal) {
     let event = match goal.status {
         Status::Active if goal.blockers.is_empty() => return,
         Status::Active => "blocked",
         stopped => stopped.name(),
     };
-    let Some(notify) = Config::load().ok().and_then(|config| config.notify) else { return };
-    let card = show::card(thread, Stored::new(goal.clone()));
+    let Some(notify) = Config::load().or_log("read the config").and_then(|config| config.notify) else { return };
+    let card = card(thread, Stored::new(goal.clone()));
     let message = format!("{}: {}", card.name(), line::news(&card, crate::goal::command::Dialect::SHELL));
     // An environment variable can hold no NUL, and only so much.
     let message = text::inert(text::head(&message, MESSAGE_BYTES)).into_owned();
@@ -26,5 +27,5 @@ pub(in crate::app) fn announce(thread: &Thread, goal: &Goal) {
     command.env("GOAL_STATE_EVENT", event).env("GOAL_STATE_MESSAGE", message);
     // The runner ends whatever carries its agent's marks.
     command.env_remove(env::RUNNER).env_remove(env::GATE);
-    let _ = process::detach(command, &serde_json::to_vec(&json::goal(card)).expect("plain data"));
+    process::detach(command, &serde_json::to_vec(&json::goal(card)).expect("plain data")).or_log("start `notify`");
 }

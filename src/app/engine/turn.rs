@@ -1,15 +1,14 @@
 //! Beginning and ending a turn, the same way under every driver.
 
+use super::card::card;
 use super::workspace::Workspace;
 use super::{meter, notify};
-use crate::app::command::{set, show};
-use crate::app::{Error, PATIENCE};
-use crate::goal::decide::{Facts, decide};
+use crate::app::command::set;
+use crate::app::{Error, PATIENCE, caller};
+use crate::goal::decide::{Decision, Facts, decide};
+use crate::goal::live::{self, Closing, Effect, Head};
 use crate::goal::owner::Owner;
-use crate::goal::pause::{Halt, Reason};
-use crate::goal::text;
-use crate::goal::thread_id::DETACHED;
-use crate::goal::turn::{Admission, Stale, Turn};
+use crate::goal::turn::{Stale, Turn};
 use crate::host::Host;
 use crate::prompt::packet::ToolLog;
 use crate::store::{Locked, Stored, Thread, folder};
@@ -17,16 +16,24 @@ use crate::sys::{clock, signals};
 use crate::view::card::Card;
 use crate::view::run::Event;
 
-/// Pauses the goal for a reason of the runtime's own, and tells the user's `notify` command.
-pub(in crate::app) fn halt(locked: &mut Locked, stored: &mut Stored, halt: Halt) -> Result<(), Error> {
-    stored.goal.halt(halt);
-    locked.save(stored)?;
-    notify::announce(locked.thread, &stored.goal);
-    Ok(())
+/// Steps the turn in progress. If that pauses the goal, answers its question or moves it to another branch, the goal
+/// is saved at once, since the note has no authority. The caller saves the note.
+pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Result<Effect, Error> {
+    let standing = |Stored { goal, .. }: &Stored| (goal.status, goal.blockers.len(), goal.work_branch.clone());
+    let (before, was_active) = (standing(stored), stored.goal.is_active());
+    let effect = stored.step(event);
+    tracing::info!(turn = stored.goal.next_turn(), ?effect, "step");
+    if standing(stored) != before {
+        locked.save(stored)?;
+    }
+    if was_active && !stored.goal.is_active() {
+        notify::announce(locked.thread, &stored.goal);
+    }
+    Ok(effect)
 }
 
-/// Writes down a pause that loading the file called for. Returns whether there was one.
-pub(in crate::app) fn settle(locked: &mut Locked, stored: &mut Stored) -> Result<bool, Error> {
+/// Saves the pause of a goal that was found unapproved when it was loaded. Returns whether there was one.
+pub fn settle(locked: &mut Locked, stored: &mut Stored) -> Result<bool, Error> {
     let newly_paused = stored.newly_paused;
     if newly_paused {
         locked.save(stored)?;
@@ -35,76 +42,24 @@ pub(in crate::app) fn settle(locked: &mut Locked, stored: &mut Stored) -> Result
     Ok(newly_paused)
 }
 
-/// Starts the clock if a turn is due; saves only if it must pause. `messages` are the user's since the last turn.
-pub(in crate::app) fn begin(
-    locked: &mut Locked,
-    stored: &mut Stored,
-    mut messages: &[String],
-) -> Result<Admission, Error> {
-    settle(locked, stored)?;
-    if stored.goal.is_active() && !stored.goal.blockers.is_empty() && !messages.is_empty() {
-        stored.goal.blockers.clear();
-        stored.note.turn.answered = true;
-        messages = &messages[1..];
-    }
-    let admission = stored.goal.admit(messages, stored.note.turn.spent, clock::now());
-    match &admission {
-        Admission::MustPause(reason) => {
-            stored.note.stop_clock();
-            halt(locked, stored, reason.clone())?;
-        }
-        Admission::Due => {
-            let note = &mut stored.note;
-            note.start_clock();
-            note.turn.began_ns.get_or_insert_with(clock::file_time_ceiling_ns);
-            note.turn.edits_seen = stored.goal.edits.len();
-            note.turn.spoke |= !messages.is_empty();
-            note.turn.refusals = 0;
-            (note.driver.alarm, note.driver.held) = (None, false);
-            (note.driver.meter.interrupted, note.driver.meter.failure) = (false, None);
-        }
-        Admission::Stopped | Admission::NotYet { .. } => {}
-    }
-    Ok(admission)
-}
-
-/// Whether `reader` has yet to get the whole brief for the goal as it is now. Notes that it is about to.
-pub(in crate::app) fn needs_whole_brief(stored: &mut Stored, reader: &str) -> bool {
-    let version = text::digest(format!("{reader}\0{}", stored.goal.edits.len()));
-    stored.note.driver.briefed.replace(version.clone()) != Some(version)
-}
-
-/// Follows the worker to a branch that it started in this turn. Any other switch is a reason to pause.
-pub(in crate::app) fn check_branch(
-    thread: &Thread,
-    workspace: &Workspace,
-    branch: Option<&str>,
-    stored: &mut Stored,
-) -> Option<Halt> {
-    let (goal, branch) = (&mut stored.goal, branch?);
-    let own = goal.branch.get_or_insert_with(|| branch.into()).clone();
-    if goal.is_at_home_on(branch) {
-        return None;
-    }
-    let began_ns = stored.note.turn.began_ns.or(thread.stamp().map(|stamp| stamp.changed_ns)).unwrap_or(i64::MAX);
-    let is_new = workspace.checkout.as_ref().is_some_and(|git| git.was_started_since(branch, began_ns));
-    if is_new && !folder::thread_of(&thread.root, Some(branch)).exists() {
-        goal.work_branch = Some(branch.into());
-        return None;
-    }
-    let name = |branch: &str| if branch == DETACHED { "a detached HEAD".into() } else { branch.to_owned() };
-    Some(Reason::BranchChanged.because(format!(
-        "the checkout moved from {} to {}",
-        name(goal.work_branch.as_ref().unwrap_or(&own)),
-        name(branch)
-    )))
+/// What is checked out right now; `None` outside git.
+pub fn head(thread: &Thread, workspace: &Workspace, stored: &Stored) -> Result<Option<Head>, Error> {
+    let (Some(git), goal) = (&workspace.checkout, &stored.goal) else { return Ok(None) };
+    let branch = git.branch()?;
+    let is_offshoot = !goal.is_at_home_on(&branch) && {
+        let began_ns = stored.note.live.began_ns().or(thread.stamp().map(|stamp| stamp.changed_ns));
+        let is_new = began_ns.is_some_and(|began_ns| git.was_started_since(&branch, began_ns));
+        let is_renamed = goal.branch.iter().chain(&goal.work_branch).any(|own| git.was_renamed_from(&branch, own));
+        (is_new || is_renamed) && !folder::thread_of(&thread.root, Some(&branch)).exists()
+    };
+    Ok(Some(Head { branch, is_offshoot }))
 }
 
 /// What a driver brings to the end of a turn.
-pub(in crate::app) struct Ending<'a> {
+pub struct Ending<'a> {
     pub workspace: &'a Workspace,
-    /// The branch that is checked out, unless `--thread` sets branches aside.
-    pub branch: Option<&'a str>,
+    /// False where `--thread` sets branches aside.
+    pub minds_branch: bool,
     /// Who owns the goal from here on.
     pub owner: Option<Owner>,
     /// The host that hooks or the runner drive, and its model.
@@ -116,7 +71,7 @@ pub(in crate::app) struct Ending<'a> {
 }
 
 /// The lock is still held, so that the driver can begin the next turn.
-pub(in crate::app) struct Ended<'a> {
+pub struct Ended<'a> {
     pub locked: Locked<'a>,
     pub stored: Stored,
     /// The goal that completed, if the queue's next has taken its place in `stored`.
@@ -125,39 +80,23 @@ pub(in crate::app) struct Ended<'a> {
 
 impl Ending<'_> {
     /// Gathers what [`decide`] asks for, with the lock released meanwhile, and saves once.
-    pub fn end<'a>(&mut self, mut locked: Locked<'a>, mut stored: Stored, mut turn: Turn) -> Result<Ended<'a>, Error> {
+    pub fn end<'a>(
+        &mut self,
+        mut locked: Locked<'a>,
+        mut stored: Stored,
+        mut closing: Closing,
+    ) -> Result<Ended<'a>, Error> {
         let thread = locked.thread;
         let (driving, owner) = (self.owner.as_ref().is_some_and(Owner::ends_turns), stored.owner().cloned());
         let mut facts = Facts::default();
-        turn.edits_seen = stored.note.turn.edits_seen;
         loop {
-            if let Err(stale) = stored.goal.expects(&turn.goal_id, turn.number) {
-                settle(&mut locked, &mut stored)?;
-                return Err(stale.into());
-            }
-            if let Some(rival) = stored.owner().filter(|now| now.ends_turns() && Some(*now) != owner.as_ref()) {
-                return Err(Error::Owned { driver: crate::app::caller::describe(rival), is_caller: false });
-            }
-            self.refresh(thread, &mut stored, &mut turn);
+            confirm(&mut locked, &mut stored, &closing, owner.as_ref())?;
+            let turn = self.sum_up(thread, &mut stored, &mut closing)?;
             let need = match decide(&stored.goal, &turn, &facts, clock::now()) {
+                Ok(decision) => return self.record(locked, stored, &turn, decision),
                 Err(need) => need,
-                Ok(decision) => {
-                    let is_news = stored.goal.is_active() || stored.newly_paused;
-                    stored.goal.record(&turn, decision, clock::now());
-                    stored.goal.owner = self.owner.clone();
-                    stored.note.turn.spent = Default::default();
-                    stored.note.driver.faults = 0;
-                    let finished = set::save_and_advance(&mut locked, self.workspace, &mut stored)?;
-                    if is_news {
-                        notify::announce(thread, &stored.goal);
-                    }
-                    return Ok(Ended {
-                        locked,
-                        stored,
-                        finished: finished.map(|goal| show::card(thread, Stored::new(goal))),
-                    });
-                }
             };
+            tracing::info!(?need, "gather");
             locked.save_note(&stored.note);
             drop(locked);
             self.gather(need, thread, &stored, &turn, &mut facts)?;
@@ -170,21 +109,48 @@ impl Ending<'_> {
         }
     }
 
-    /// What can have changed since the last look, the time that the checks took included.
-    fn refresh(&self, thread: &Thread, stored: &mut Stored, turn: &mut Turn) {
-        let note = &mut stored.note;
-        if stored.goal.is_active() {
-            note.beat()
-        } else {
-            note.start_clock()
+    /// Looks again at all that a check or the judge can have changed, the time that they took included.
+    fn sum_up(&self, thread: &Thread, stored: &mut Stored, closing: &mut Closing) -> Result<Turn, Error> {
+        if let (Some(host), None) = (self.host, self.tools) {
+            meter::charge(host, None, stored);
         }
-        if let Some(host) = self.host.filter(|_| self.tools.is_none()) {
-            meter::catch_up(host, &mut note.driver.meter, &mut note.turn);
-            turn.calls = note.turn.calls.clone();
+        if self.minds_branch {
+            closing.head = head(thread, self.workspace, stored)?;
         }
-        turn.spent = note.turn.spent;
-        let interrupted = signals::received().then(|| Reason::Interrupted.because("it was interrupted"));
-        let moved = check_branch(thread, self.workspace, self.branch, stored);
-        turn.halt = turn.halt.take().or(interrupted).or(moved);
+        closing.signalled = signals::received();
+        Ok(live::conclude(&mut stored.goal, &mut stored.note.live, closing, clock::read_all()))
+    }
+
+    fn record<'a>(
+        &self,
+        mut locked: Locked<'a>,
+        mut stored: Stored,
+        turn: &Turn,
+        decision: Decision,
+    ) -> Result<Ended<'a>, Error> {
+        tracing::info!(turn = turn.number, claim = ?turn.report.claim, next = ?decision.next, "decide");
+        let thread = locked.thread;
+        let is_news = stored.goal.is_active() || stored.newly_paused;
+        stored.step(live::Event::Decided { turn, decision: Box::new(decision) });
+        stored.goal.owner = self.owner.clone();
+        let finished = set::save_and_advance(&mut locked, self.workspace, &mut stored)?;
+        if is_news {
+            notify::announce(thread, &stored.goal);
+        }
+        Ok(Ended { locked, stored, finished: finished.map(|goal| card(thread, Stored::new(goal))) })
+    }
+}
+
+/// The optimistic lock: the goal still waits for this turn, and no other driver has taken it from `owner`.
+fn confirm(locked: &mut Locked, stored: &mut Stored, closing: &Closing, owner: Option<&Owner>) -> Result<(), Error> {
+    if let Err(stale) = stored.goal.expects(&closing.goal_id, closing.number) {
+        settle(locked, stored)?;
+        return Err(stale.into());
+    }
+    match stored.owner() {
+        Some(now) if now.ends_turns() && Some(now) != owner => {
+            Err(Error::Owned { driver: caller::describe(now), is_caller: false })
+        }
+        _ => Ok(()),
     }
 }

@@ -13,13 +13,16 @@ use super::event::{Action, Event, Kind, Output, Reply};
 use super::json::{Text, shaped};
 use super::protocol::{self, HookInput, Message, StreamRow, Usage};
 use super::signal::{Signal, Sink};
-use super::{Host, Traits, option, words};
+use super::{Host, Traits, option, prompt, words};
 use crate::goal::fault::{self, Fault};
-use crate::goal::message::MARK;
+use crate::host::api_error;
 use crate::sys::{env, files};
 
 /// Longer context reaches the model only as the path of a file.
 const MOST_CONTEXT_CHARACTERS: usize = 10_000;
+
+/// How the transcript words a call that nobody was there to allow.
+const DENIALS: [&str; 3] = ["Claude requested permissions to ", "Permission to use ", "This command requires approval"];
 
 pub struct Claude;
 
@@ -27,11 +30,9 @@ fn config_folder() -> Option<PathBuf> {
     super::config_folder("CLAUDE_CONFIG_DIR", ".claude")
 }
 
-/// A background hook's text comes back as a notification that names no task.
-fn is_our_wake_up(kind: &Kind) -> bool {
-    let Kind::Prompt(prompt) = kind else { return false };
-    let opening = prompt.strip_prefix("<task-notification>").and_then(|rest| rest.split_once(MARK));
-    opening.is_some_and(|(opening, _)| !opening.contains("<task-id>"))
+/// Whether a tool's result says that the call was not allowed to run.
+fn is_denial(result: &str) -> bool {
+    DENIALS.iter().any(|opening| result.starts_with(opening))
 }
 
 impl Host for Claude {
@@ -45,8 +46,6 @@ impl Host for Claude {
             can_wake: true,
             prompts_mid_turn: true,
             answering_ends_turn: false,
-            repeats_replies: false,
-            rival_tools: &[],
             permission_hint: "--permission-mode acceptEdits --allowedTools 'Bash(COMMAND:*)'",
         }
     }
@@ -61,9 +60,12 @@ impl Host for Claude {
                     Some("authentication_failed" | "billing_error" | "invalid_request") => Some(400),
                     _ => None,
                 };
-                Some(Kind::Failed(Fault::from_api(status, input.message())))
+                Some(Kind::Failed(api_error::classify(status, input.message())))
             }
-            name => input.kind(name).map(|kind| if is_our_wake_up(&kind) { Kind::Woken } else { kind }),
+            name => match input.kind(name) {
+                Some(Kind::Prompt(prompt)) if prompt::is_our_wake_up(&prompt.text) => Some(Kind::Woken),
+                kind => kind,
+            },
         };
         let pid = env::var("CLAUDE_PID").and_then(|pid| pid.parse().ok());
         let headless = env::var("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry == "sdk-cli");
@@ -111,22 +113,27 @@ impl Host for Claude {
         match (row.kind, row.message, row.operation) {
             // `claude -p` can exit before its StopFailure hook has run, and then only this row tells of the error.
             ("assistant", Some(message), _) if row.is_api_error => {
-                sink(Signal::Failed(Fault::from_api(row.status, &message.text())));
+                sink(Signal::Failed(api_error::classify(row.status, &message.text())));
             }
             ("assistant", Some(message), _) => {
                 sink(Signal::Succeeded);
                 message.read_tools(sink);
                 message.usage.inspect(|usage| sink(Signal::Spent { reply: message.id, tokens: usage.cache_apart() }));
             }
-            ("user", Some(message), _)
-                if !message.read_tools(sink) && message.text().starts_with("[Request interrupted by user") =>
-            {
-                sink(Signal::Interrupted);
+            ("user", Some(message), _) => {
+                let has_results = message.read_tools(sink);
+                for _ in message.errors().filter(|error| is_denial(error)) {
+                    sink(Signal::Denied);
+                }
+                if !has_results && message.text().starts_with("[Request interrupted by user") {
+                    sink(Signal::Interrupted);
+                }
             }
             ("queue-operation", _, Some(operation)) => {
                 let content = shaped::<Text>(row.content);
                 sink(if operation == "enqueue" {
-                    Signal::Queued(content.as_deref().unwrap_or_default())
+                    let input = content.as_deref().unwrap_or_default();
+                    Signal::Queued(input, prompt::queued(input))
                 } else {
                     Signal::Dequeued(content.as_deref())
                 });
@@ -169,7 +176,7 @@ impl Host for Claude {
             Some("error_max_budget_usd") => {
                 sink(Signal::Failed(Fault::new(fault::Kind::NeedsPerson, row.error_text())))
             }
-            _ => sink(Signal::Failed(Fault::from_api(row.api_error_status, row.error_text()))),
+            _ => sink(Signal::Failed(api_error::classify(row.api_error_status, row.error_text()))),
         }
     }
 }

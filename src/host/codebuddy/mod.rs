@@ -13,8 +13,8 @@ use super::json::shaped;
 use super::protocol::{self, HookInput, StreamRow, Usage};
 use super::signal::{Signal, Sink};
 use super::{Host, Traits, option, words};
-use crate::goal::fault::Fault;
 use crate::goal::message::MARK;
+use crate::host::api_error;
 
 const DENIAL: &str = "Error: Permission to use ";
 
@@ -43,8 +43,6 @@ impl Host for CodeBuddy {
             can_wake: false,
             prompts_mid_turn: true,
             answering_ends_turn: false,
-            repeats_replies: false,
-            rival_tools: &[],
             permission_hint: "--permission-mode acceptEdits --allowedTools 'Bash(COMMAND:*)'",
         }
     }
@@ -52,7 +50,7 @@ impl Host for CodeBuddy {
     fn event(&self, payload: &str) -> serde_json::Result<Option<Event>> {
         let input: HookInput = serde_json::from_str(payload)?;
         let kind = match (input.hook_event_name.as_str(), input.stop_reason.as_deref()) {
-            ("Stop", Some("failed")) => Some(Kind::Failed(Fault::from_api(None, input.message()))),
+            ("Stop", Some("failed")) => Some(Kind::Failed(api_error::classify(None, input.message()))),
             ("Stop", Some("cancelled")) => Some(Kind::Interrupted),
             // After a halt, our own refusal stands for the worker's message.
             ("Stop", _) if input.message().starts_with(MARK) => {
@@ -102,7 +100,7 @@ impl Host for CodeBuddy {
         if row.kind == "result" && row.is_error == Some(true) {
             let status =
                 shaped::<Value>(row.errors_info).and_then(|errors| errors[0]["status"].as_u64()?.try_into().ok());
-            sink(Signal::Failed(Fault::from_api(status, row.error_text())));
+            sink(Signal::Failed(api_error::classify(status, row.error_text())));
         }
     }
 }

@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::event::{Action, Event, Kind, Output, Reply};
+use super::event::{Action, Event, Kind, Output, Reply, Tool};
 use super::json::{Text, shaped};
 use super::protocol::{self, HookInput};
 use super::signal::{Call, Payload, Signal, Sink};
 use super::{Host, Traits, option, words};
-use crate::goal::fault::Fault;
+use crate::host::api_error;
 
 pub struct Codex;
 
@@ -40,8 +40,6 @@ impl Host for Codex {
             can_wake: false,
             prompts_mid_turn: true,
             answering_ends_turn: true,
-            repeats_replies: false,
-            rival_tools: &["create_goal"],
             permission_hint: "-s workspace-write",
         }
     }
@@ -50,7 +48,10 @@ impl Host for Codex {
         let input: HookInput = serde_json::from_str(payload)?;
         let kind = match input.hook_event_name.as_str() {
             "Interrupt" => Some(Kind::Interrupted),
-            name => input.kind(name),
+            name => match input.kind(name) {
+                Some(Kind::Tool(tool)) => Some(Kind::Tool(Tool { starts_rival: tool.name == "create_goal", ..tool })),
+                kind => kind,
+            },
         };
         // A subagent's prompt is the worker's words, and must not pass for the user's command.
         Ok(input.into_event(kind).filter(|event| !(event.in_subagent && matches!(event.kind, Kind::Prompt(_)))))
@@ -109,9 +110,10 @@ impl Host for Codex {
         match (row.kind, shaped::<Item>(row.item)) {
             ("thread.started", _) => row.thread_id.into_iter().for_each(|id| sink(Signal::Conversation(id))),
             ("turn.completed", _) => sink(Signal::Succeeded),
-            ("turn.failed", _) => {
-                sink(Signal::Failed(Fault::from_api(None, &row.error.and_then(|error| error.text).unwrap_or_default())))
-            }
+            ("turn.failed", _) => sink(Signal::Failed(api_error::classify(
+                None,
+                &row.error.and_then(|error| error.text).unwrap_or_default(),
+            ))),
             ("item.completed", Some(Item { kind: Some("agent_message"), text: Some(text), .. })) => {
                 sink(Signal::Said(&text))
             }

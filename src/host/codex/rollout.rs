@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::goal::fault::Fault;
 use crate::goal::text;
+use crate::host::api_error;
 use crate::host::json::{Text, shaped};
 use crate::host::protocol::Usage;
 use crate::host::signal::{Call, Payload, Signal, Sink};
@@ -67,7 +67,7 @@ pub fn read_row(row: &[u8], sink: Sink) {
             }
         }
         ("task_complete", Some(Detail { message: Some(error), .. })) => {
-            sink(Signal::Failed(Fault::from_api(None, error)))
+            sink(Signal::Failed(api_error::classify(None, error)))
         }
         // Clearing Codex's own goal leaves no row, so each turn's origin says anew who drives.
         ("task_started", Some(origin)) => sink(Signal::Rival(origin.turn_trigger == Some("goal"))),

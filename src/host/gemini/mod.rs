@@ -10,12 +10,15 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::event::{Action, Event, Kind, Output, Reply};
+use super::event::{Action, Event, Kind, Output, Reply, ReplyMark};
 use super::json::{Text, shaped};
+use super::prompt::Prompt;
 use super::protocol::{self, HookInput};
 use super::signal::{Call, Payload, Signal, Sink};
 use super::{Host, Traits, option, transcript, words};
 use crate::goal::fault::{self, Fault};
+use crate::goal::text;
+use crate::host::api_error;
 use crate::sys::{env, files};
 
 /// What stands for the reply after an API error.
@@ -43,7 +46,7 @@ fn closing_error(path: &Path) -> Option<Fault> {
     let mut rows = recent.lines().rev().filter_map(|row| serde_json::from_str::<Value>(row).ok());
     let last = rows.find(|row| matches!(row["type"].as_str(), Some("user" | "gemini" | "error")))?;
     let error = last["content"].as_str().filter(|text| last["type"] == "error" && text.starts_with("[API Error"))?;
-    Some(Fault::from_api(None, error))
+    Some(api_error::classify(None, error))
 }
 
 impl Host for Gemini {
@@ -57,8 +60,6 @@ impl Host for Gemini {
             can_wake: false,
             prompts_mid_turn: false,
             answering_ends_turn: false,
-            repeats_replies: true,
-            rival_tools: &[],
             permission_hint: "--approval-mode yolo",
         }
     }
@@ -68,8 +69,9 @@ impl Host for Gemini {
         let kind = match input.hook_event_name.as_str() {
             "BeforeAgent" => match input.kind("UserPromptSubmit") {
                 // Headless, another hook's start-up context comes before the user's words.
-                Some(Kind::Prompt(text)) if text.starts_with("<hook_context>") => {
-                    Some(Kind::Prompt(text.split_once("</hook_context>\n\n").map_or(&*text, |(_, own)| own).into()))
+                Some(Kind::Prompt(Prompt { text, .. })) if text.starts_with("<hook_context>") => {
+                    let own = text.split_once("</hook_context>\n\n").map_or(&*text, |(_, own)| own);
+                    Some(Kind::Prompt(Prompt::new(own.into())))
                 }
                 prompt => prompt,
             },
@@ -100,6 +102,15 @@ impl Host for Gemini {
         // The reason for stopping is shown already.
         let shown = if matches!(reply.action, Action::Halt(_)) { &Reply::default() } else { reply };
         protocol::output(protocol::halting(body, reply), shown)
+    }
+
+    /// Its message holds every reply since the user's prompt, and an earlier one's report must not be read again.
+    fn latest_reply<'m>(&self, message: &'m str, mark: &mut ReplyMark) -> &'m str {
+        let before = std::mem::replace(mark, ReplyMark { length: message.len(), digest: text::digest(message) });
+        match message.split_at_checked(before.length) {
+            Some((earlier, latest)) if !latest.is_empty() && text::digest(earlier) == before.digest => latest,
+            _ => message,
+        }
     }
 
     fn read_transcript_row(&self, row: &[u8], sink: Sink) {
@@ -206,7 +217,8 @@ impl Host for Gemini {
                         .filter_map(|key| stats[key].as_u64())
                         .fold(0, u64::saturating_add),
                 ));
-                let fault = row.error.map(|error| Fault::from_api(None, error["message"].as_str().unwrap_or_default()));
+                let fault =
+                    row.error.map(|error| api_error::classify(None, error["message"].as_str().unwrap_or_default()));
                 sink(fault.map_or(Signal::Succeeded, Signal::Failed));
             }
             _ => {}

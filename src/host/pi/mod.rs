@@ -11,9 +11,11 @@ use serde_json::value::RawValue;
 
 use super::event::{Action, Event, Kind, Output, Reply};
 use super::json::{Text, shaped, text_in};
+use super::prompt::Prompt;
 use super::signal::{Call, Payload, Signal, Sink};
 use super::{Host, Traits, option, protocol, words};
 use crate::goal::fault::Fault;
+use crate::host::api_error;
 use crate::sys::env;
 
 pub struct Pi;
@@ -61,7 +63,7 @@ impl Message<'_> {
     }
 
     fn fault(&self) -> Fault {
-        Fault::from_api(None, self.error_message.as_deref().unwrap_or("Pi got no reply from its model"))
+        api_error::classify(None, self.error_message.as_deref().unwrap_or("Pi got no reply from its model"))
     }
 
     fn read(&self, sink: Sink) {
@@ -95,8 +97,6 @@ impl Host for Pi {
             can_wake: true,
             prompts_mid_turn: true,
             answering_ends_turn: false,
-            repeats_replies: false,
-            rival_tools: &[],
             permission_hint: "--tools read,bash,edit,write",
         }
     }
@@ -127,7 +127,7 @@ impl Host for Pi {
             ("session_start", ..) => Kind::Opened,
             ("session_compact", ..) => Kind::Compacted,
             ("session_shutdown", ..) => Kind::Closed,
-            ("input", ..) => Kind::Prompt(input.text.unwrap_or_default().0),
+            ("input", ..) => Kind::Prompt(Prompt::new(input.text.unwrap_or_default().0)),
             ("tool_call", ..) => Kind::Tool(protocol::tool(input.tool_name.unwrap_or_default(), input.input)),
             ("agent_before_settle", Some("completed"), reply) => {
                 Kind::Stop { message: reply.map(|reply| reply.text()).unwrap_or_default(), background: Vec::new() }
@@ -159,7 +159,7 @@ impl Host for Pi {
             (Action::Wake(text), _) => json!({ "send": [entry(text), { "triggerTurn": true }] }),
             // In mid-turn Pi delivers one message at a time, so only there does the brief join the user's own text.
             (Action::Inform(text), Kind::Prompt(prompt)) => json!({
-                "result": { "action": "transform", "text": format!("{prompt}\n\n{text}") },
+                "result": { "action": "transform", "text": format!("{}\n\n{text}", prompt.text) },
                 "whenIdle": { "result": { "action": "continue" }, "send": [entry(text), { "deliverAs": "nextTurn" }] },
             }),
             (Action::Inform(text), _) => json!({ "send": [entry(text), { "deliverAs": "steer" }] }),

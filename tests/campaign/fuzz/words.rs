@@ -2,13 +2,15 @@
 
 use fastrand::Rng;
 use goal_state::goal::amendment::Amendment;
-use goal_state::goal::command::{self, Command};
-use goal_state::goal::fault::{Fault, RetryPolicy};
+use goal_state::goal::command::Command;
+use goal_state::goal::fault::RetryPolicy;
 use goal_state::goal::limits::Limit;
 use goal_state::goal::objective::Objective;
 use goal_state::goal::report::{Claim, Report};
 use goal_state::goal::verdict::Verdict;
 use goal_state::goal::{message, text};
+use goal_state::host::api_error;
+use goal_state::host::prompt::{self, Source};
 use serde_json::json;
 
 use super::{fuzz, mangle};
@@ -100,7 +102,8 @@ fn mangled_goal_input_never_invents_words_or_lifts_a_limit() {
         mangle::text(rng, &frame.replace('%', &input))
     };
     fuzz(2000, make, |prompt| {
-        if let Ok(Command::State(read)) = Command::parse(command::arguments(prompt).unwrap_or(prompt), &|_| true) {
+        if let Ok(Command::State(read)) = Command::parse(prompt::command_arguments(prompt).unwrap_or(prompt), &|_| true)
+        {
             assert!(read.objective.is_none_or(|objective| prompt.contains(&objective)));
             assert_ne!(read.terms.max_turns, Some(Limit::NONE));
         }
@@ -136,7 +139,7 @@ fn a_change_of_subject_pauses_steering_does_not_and_no_message_breaks_out_of_its
         (mangle::text(rng, &good), good, pauses)
     };
     fuzz(1000, make, |(mangled, good, pauses)| {
-        assert!(message::is_from_user(good) && message::topic_change(good).is_some() == *pauses);
+        assert!(prompt::source(good) == Source::User && message::topic_change(good).is_some() == *pauses);
         assert!(message::topic_change(mangled).is_none_or(|halt| halt.detail.chars().count() < 200));
         assert!(!text::escape(mangled).contains(['<', '>']) && !text::inert(mangled).contains(['\u{1b}', '\u{9b}']));
     });
@@ -167,7 +170,7 @@ fn any_api_error_ends_in_a_pause_after_three_retries() {
     fuzz(1000, make, |error| {
         use goal_state::goal::fault::Remedy;
         let remedy = |wait_for_quota| {
-            Fault::from_api(None, error).remedy(3, RetryPolicy { first_delay: 2, wait_for_quota }, 1_700_000_000)
+            api_error::classify(None, error).remedy(3, RetryPolicy { first_delay: 2, wait_for_quota }, 1_700_000_000)
         };
         assert!(matches!(remedy(false), Remedy::Pause(_)) && !matches!(remedy(true), Remedy::Retry { .. }));
     });

@@ -1,5 +1,6 @@
 //! Random lives of a goal through the pure core, held against the four promises.
 
+mod driver;
 mod promises;
 mod turn;
 mod world;
@@ -31,6 +32,7 @@ fn no_sequence_of_events_ends_falsely_done_runaway_silently_stuck_or_unstoppable
     }
     plan::report(format!("simulation: {sequences} sequences, {events} events, stops {stops:?}"));
     let reached: Vec<_> = stops.into_keys().collect();
-    let all = "complete error impossible interrupted limit no_progress review topic_change unapproved user";
+    let all =
+        "branch_changed complete error impossible interrupted limit no_progress review topic_change unapproved user";
     assert_eq!(reached.join(" "), all, "the simulation must reach every way to stop");
 }

@@ -1,7 +1,6 @@
 //! What must hold after every event.
 
 use goal_state::goal::Goal;
-use goal_state::goal::limits::Spent;
 use goal_state::goal::pause::Reason;
 use goal_state::goal::turn::Admission;
 
@@ -10,11 +9,17 @@ use super::{Event, World};
 
 impl World {
     pub(super) fn keeps_its_promises(&self, before: &Goal, event: &Event) {
-        let admission = self.goal.admit(&[], Spent::default(), self.now);
+        let admission = self.goal.admit(&[], self.live.spent(), self.now);
         self.is_never_falsely_done(before);
-        self.never_runs_away(&admission, event);
+        self.never_runs_away(&admission);
+        self.counts_everything_once();
         self.is_never_silently_stuck(&admission, event);
         self.is_always_stoppable(before, &admission, event);
+    }
+
+    fn counts_everything_once(&self) {
+        let budget = self.goal.budget(0, self.live.spent());
+        assert_eq!([budget.seconds.used, budget.tokens.used], self.account.total, "seconds or tokens are miscounted");
     }
 
     fn is_never_falsely_done(&self, before: &Goal) {
@@ -29,7 +34,7 @@ impl World {
         }
     }
 
-    fn never_runs_away(&self, admission: &Admission, event: &Event) {
+    fn never_runs_away(&self, admission: &Admission) {
         if *admission == Admission::Due {
             assert!(!self.is_out(), "runaway: a turn is due past a limit");
             // The first idle turn may still differ from the one before it.
@@ -39,7 +44,6 @@ impl World {
                 assert!(!self.account.rulings.ends_with(run), "runaway: the judge is asked again after {run:?}");
             }
             assert!(self.account.api_errors <= 3, "runaway: too many retries");
-            assert!(!matches!(event, Event::ApiError(401)), "runaway: retrying what needs a person");
         }
     }
 

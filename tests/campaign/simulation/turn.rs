@@ -7,7 +7,7 @@ use goal_state::goal::Goal;
 use goal_state::goal::change::{Change, How};
 use goal_state::goal::decide::{CheckResult, Decision, Facts, Judgement, Need, Protected, Tree, decide};
 use goal_state::goal::limits::Spent;
-use goal_state::goal::pause::Reason;
+use goal_state::goal::live::{Activity, Closing, Conversation, Task};
 use goal_state::goal::report::Report;
 use goal_state::goal::timestamp::Timestamp;
 use goal_state::goal::turn::Turn;
@@ -110,22 +110,31 @@ impl Truth {
             && (goal.terms.checks.is_empty() || self.exit_code == Some(0))
     }
 
-    pub fn turn(&self, goal_id: &str, number: u64, edits_seen: usize) -> Turn {
-        let mut turn = Turn {
-            goal_id: goal_id.into(),
-            number,
-            edits_seen,
-            report: Report::read(self.message),
-            spent: self.spent,
-            halt: self.interrupted.then(|| Reason::Interrupted.because("it was interrupted")),
-            denied: self.denied.then(|| "allow the tool".into()),
-            background: self.background.then(|| "a build".into()).into_iter().collect(),
-            ..Turn::default()
-        };
+    /// Something other than the worker stands behind a finish.
+    pub fn is_vouched_for(&self, goal: &Goal) -> bool {
+        !goal.terms.checks.is_empty() || self.ruling == Ruling::Passes
+    }
+
+    pub fn activity(&self, number: u64) -> Activity {
+        let mut activity = Activity { denials: self.denied.into(), ..Activity::default() };
         if self.worked {
-            turn.calls.add("edit", &number.to_string());
+            activity.calls.add("edit", &number.to_string());
         }
-        turn
+        activity
+    }
+
+    pub fn closing(&self, goal_id: String, number: u64) -> Closing {
+        let build = Task { id: number.to_string(), description: "a build".into() };
+        let conversation =
+            Conversation { tasks: self.background.then_some(build).into_iter().collect(), ..Conversation::default() };
+        Closing {
+            goal_id,
+            number,
+            report: Report::read(self.message),
+            conversation,
+            signalled: self.interrupted,
+            ..Closing::default()
+        }
     }
 
     /// Gives `decide` each fact that it asks for, as a driver does.

@@ -1,14 +1,15 @@
 //! A goal, its ledger and a driver, with a plain account of what has happened kept beside them.
 
+use std::time::Duration;
+
 use fastrand::Rng;
-use goal_state::goal::fault::{Fault, Remedy, RetryPolicy};
-use goal_state::goal::limits::{Limit, Spent};
+use goal_state::goal::limits::Limit;
+use goal_state::goal::live::{self, Live};
 use goal_state::goal::objective::Objective;
 use goal_state::goal::pause::Reason;
 use goal_state::goal::terms::Terms;
 use goal_state::goal::thread_id::ThreadId;
 use goal_state::goal::timestamp::Timestamp;
-use goal_state::goal::turn::Admission;
 use goal_state::goal::{Actor, Draft, Goal, trust};
 use serde_json::{Value, json};
 
@@ -19,6 +20,14 @@ use crate::plan::Pick;
 pub enum Event {
     /// A driver asks for a turn, perhaps after a message from the user.
     Begin(Option<&'static str>),
+    /// It asks while another branch is checked out.
+    BeginElsewhere,
+    /// The worker spends this many seconds and tokens, then calls a tool.
+    ToolCall(u64, u64),
+    /// It works this many seconds under a driver that has a heartbeat.
+    Heartbeat(u64),
+    /// A permission prompt stands for this many seconds.
+    PermissionPrompt(u64),
     End(Truth),
     /// A turn that was already recorded, or was another goal's, is handed in.
     Replay,
@@ -35,13 +44,6 @@ pub enum Event {
     ClockJump(i64),
 }
 
-#[derive(Clone)]
-struct Flight {
-    goal_id: String,
-    number: u64,
-    edits_seen: usize,
-}
-
 /// Kept without the product's code, since the last `resume` where not said otherwise.
 #[derive(Default)]
 pub struct Account {
@@ -56,7 +58,11 @@ pub struct Account {
     pub earned: bool,
     /// And something other than the worker stood behind it.
     pub vouched: bool,
-    edited_in_flight: bool,
+    pub edited_in_flight: bool,
+    /// A turn is open, whether or not the goal has been paused since.
+    pub working: bool,
+    /// Seconds of work and tokens since the goal was set.
+    pub total: [u64; 2],
 }
 
 pub struct World {
@@ -65,8 +71,11 @@ pub struct World {
     pub ledger: Goal,
     pub now: Timestamp,
     pub account: Account,
-    flight: Option<Flight>,
-    tree: u64,
+    pub live: Live,
+    pub awake: Duration,
+    /// The goal and the turn that the worker was briefed for.
+    pub flight: Option<(String, u64)>,
+    pub tree: u64,
     rng: Rng,
     trace: Vec<Event>,
 }
@@ -82,19 +91,33 @@ fn draft(rng: &mut Rng) -> Draft {
 }
 
 fn new_goal(rng: &mut Rng, now: Timestamp) -> Goal {
-    Goal::new(draft(rng), rng.u64(..).to_string(), &ThreadId::preferred(None), now)
+    Goal {
+        branch: Some("main".into()),
+        ..Goal::new(draft(rng), rng.u64(..).to_string(), &ThreadId::preferred(None), now)
+    }
 }
 
 impl World {
     pub fn new(mut rng: Rng) -> Self {
         let now = Timestamp::from_unix(1_800_000_000);
         let goal = new_goal(&mut rng, now);
-        Self { ledger: goal.clone(), goal, now, account: Account::default(), flight: None, tree: 0, rng, trace: vec![] }
+        Self {
+            ledger: goal.clone(),
+            live: Live::new(&goal),
+            awake: Duration::ZERO,
+            goal,
+            now,
+            account: Account::default(),
+            flight: None,
+            tree: 0,
+            rng,
+            trace: vec![],
+        }
     }
 
     pub fn random_event(&mut self) -> Event {
         let rng = &mut self.rng;
-        match rng.usize(..40) {
+        match rng.usize(..52) {
             0 => Event::Pause,
             1 => Event::Edit,
             2 if rng.bool() => Event::Accept(rng.pick(&[Actor::User, Actor::Agent])),
@@ -106,6 +129,10 @@ impl World {
             7..=9 => Event::ApiError(rng.pick(&[500, 500, 500, 429, 529, 401])),
             10 | 11 => Event::Begin(Some(rng.pick(&["use tabs", "stop", "unrelated: lunch?", "等等"]))),
             12 => Event::Resume,
+            40 => Event::BeginElsewhere,
+            41..=47 if self.account.working => Event::ToolCall(rng.u64(..100), rng.u64(..1000)),
+            48..=50 if self.account.working => Event::Heartbeat(rng.u64(..100)),
+            51 if self.account.working => Event::PermissionPrompt(rng.u64(..5000)),
             13..=25 if self.goal.is_complete() => Event::Replace,
             13..=25 if !self.goal.is_active() || !self.goal.blockers.is_empty() => Event::Resume,
             _ if self.flight.is_some() => {
@@ -145,22 +172,31 @@ impl World {
     fn apply(&mut self, event: &Event) {
         let is_approved = !self.goal.is_paused_for(Reason::Unapproved);
         match event {
-            Event::Begin(message) => self.begin(message.map(String::from).as_slice()),
+            Event::Begin(message) => self.begin(message.map(String::from).as_slice(), "main"),
+            Event::BeginElsewhere => self.begin(&[], "another"),
+            Event::ToolCall(seconds, tokens) => self.call_a_tool(*seconds, *tokens),
+            Event::Heartbeat(seconds) => self.heartbeat(*seconds),
+            Event::PermissionPrompt(seconds) => self.await_permission(*seconds),
             Event::End(truth) => self.end(truth),
             Event::Replay => {
                 assert!(self.goal.expects(&self.goal.goal_id, self.goal.turns()).is_err(), "a turn counts twice");
                 assert!(self.goal.expects("another", self.goal.next_turn()).is_err(), "another goal's turn counts");
             }
-            Event::ApiError(status) if self.goal.is_active() => self.fail(*status),
-            Event::Pause if self.goal.is_active() => self.goal.halt(Reason::User.because("you paused it")),
+            Event::ApiError(status) if self.goal.is_active() && self.account.working => self.fail(*status),
+            Event::Pause => drop(self.send(live::Event::Pause(Reason::User.because("you paused it")))),
             Event::Resume if !self.goal.is_finished() => {
                 let used = if self.is_out() { [0; 3] } else { self.account.used };
-                self.goal.resume();
-                self.account = Account { used, edited_in_flight: self.account.edited_in_flight, ..Account::default() };
+                if !self.goal.is_active() {
+                    self.idle(500);
+                }
+                self.send(live::Event::Resume);
+                let Account { edited_in_flight, working, total, .. } = self.account;
+                self.account = Account { used, edited_in_flight, working, total, ..Account::default() };
             }
             Event::Edit if is_approved && !self.goal.is_complete() => {
                 let changes = self.goal.edit(draft(&mut self.rng));
                 self.goal.note_edit(changes, Actor::User, self.now);
+                self.live.charge(&mut self.goal);
                 (self.account.edited_in_flight, self.account.idle_turns) = (true, 0);
             }
             Event::Accept(by) if is_approved && !self.goal.is_complete() => {
@@ -172,61 +208,15 @@ impl World {
                 let text = self.goal.to_file_text();
                 self.goal = Goal::parse(&text).unwrap();
                 assert_eq!(self.goal.to_file_text(), text, "the file loses something");
+                self.live = serde_json::from_str(&serde_json::to_string(&self.live).unwrap()).unwrap();
             }
             Event::Tamper(way) if is_approved && !self.goal.is_complete() => self.tamper(*way),
             Event::ClockJump(seconds) => self.now = Timestamp::from_unix(self.now.unix() + seconds),
             _ => {}
         }
+        self.live.fit_to(&self.goal);
         if !self.goal.is_paused_for(Reason::Unapproved) {
             self.ledger = self.goal.clone();
-        }
-    }
-
-    fn begin(&mut self, mut messages: &[String]) {
-        if self.goal.is_active() && !self.goal.blockers.is_empty() && !messages.is_empty() {
-            self.goal.blockers.clear();
-            self.account.awaits_an_answer = false;
-            messages = &[];
-        }
-        match self.goal.admit(messages, Spent::default(), self.now) {
-            Admission::Due => {
-                assert!(messages.iter().all(|message| message == "use tabs"), "unstoppable: {messages:?} is ignored");
-                let (goal_id, number) = (self.goal.goal_id.clone(), self.goal.next_turn());
-                self.flight = Some(Flight { goal_id, number, edits_seen: self.goal.edits.len() });
-                self.account.edited_in_flight = false;
-            }
-            Admission::MustPause(halt) => self.goal.halt(halt),
-            Admission::Stopped | Admission::NotYet { .. } => {}
-        }
-    }
-
-    fn end(&mut self, truth: &Truth) {
-        let Some(Flight { goal_id, number, edits_seen }) = self.flight.take() else { return };
-        if self.goal.expects(&goal_id, number).is_err() {
-            return;
-        }
-        self.tree += u64::from(truth.worked);
-        let (goal, account, turn) = (&mut self.goal, &mut self.account, truth.turn(&goal_id, number, edits_seen));
-        account.earned = goal.is_active() && truth.meets(goal) && !account.edited_in_flight;
-        account.vouched = account.earned && (!goal.terms.checks.is_empty() || truth.ruling == Ruling::Passes);
-        account.idle_turns = if truth.is_idle() && goal.is_active() { account.idle_turns + 1 } else { 0 };
-        account.api_errors = 0;
-        let is_judged = goal.is_active() && truth.reaches_the_judge(goal) && !account.edited_in_flight;
-        account.rulings.push(is_judged.then_some(truth.ruling));
-        account.awaits_an_answer = goal.is_active() && truth.asks();
-        let [turns, seconds, tokens] = account.used;
-        account.used = [turns + 1, seconds + truth.spent.time.as_secs(), tokens + truth.spent.tokens];
-        goal.record(&turn, truth.decide(goal, &turn, self.tree, self.now), self.now);
-        goal.updated_at = self.now;
-        assert_eq!(goal.turns(), number);
-    }
-
-    fn fail(&mut self, status: u16) {
-        self.flight = None;
-        let policy = RetryPolicy { first_delay: 2, wait_for_quota: false };
-        match Fault::from_api(Some(status), "no").remedy(self.account.api_errors, policy, self.now.unix()) {
-            Remedy::Pause(halt) => self.goal.halt(halt),
-            _ => self.account.api_errors += 1,
         }
     }
 

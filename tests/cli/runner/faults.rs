@@ -2,7 +2,8 @@
 
 use std::time::UNIX_EPOCH;
 
-use goal_state::goal::fault::{Fault, Kind, Remedy, RetryPolicy};
+use goal_state::goal::fault::{Kind, Remedy, RetryPolicy};
+use goal_state::host::api_error;
 
 use super::scripted_claude::{OPENS, claude, fails, hits_the_usage_limit, run, says, start};
 use super::{HANGS, events, next_event, turns_recorded};
@@ -32,7 +33,7 @@ fn retries_back_off_and_the_fourth_failure_pauses() {
     finish(runner).exits(4);
 
     let policy = RetryPolicy { first_delay: 2, wait_for_quota: false };
-    let remedy = |earlier| Fault::from_api(None, "Connection error").remedy(earlier, policy, 0);
+    let remedy = |earlier| api_error::classify(None, "Connection error").remedy(earlier, policy, 0);
     assert_eq!([0, 1, 2].map(remedy), [2, 8, 32].map(|seconds| Remedy::Retry { seconds }));
     let Remedy::Pause(halt) = remedy(3) else { panic!("it goes on") };
     assert_eq!(halt.detail, "the agent failed 4 times in a row: Connection error");
@@ -84,7 +85,7 @@ fn errors_are_sorted_by_what_would_mend_them() {
         (Some(503), "the authentication service is down", Kind::Transient),
         (None, "socket hang up", Kind::Transient),
     ] {
-        assert_eq!(Fault::from_api(status, message).kind, kind, "{message}");
+        assert_eq!(api_error::classify(status, message).kind, kind, "{message}");
     }
 }
 

@@ -7,4 +7,3 @@ mod tracked;
 pub use self::fleet::{Change, Fleet, Kind, POLL};
 pub use self::steer::{carry_out, look_closely};
 pub use self::tracked::Tracked;
-pub(in crate::app) use self::tracked::as_of_now;

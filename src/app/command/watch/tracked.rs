@@ -57,6 +57,6 @@ impl Tracked {
 }
 
 /// Where a goal that was loaded earlier stands now, without reading its file again.
-pub(in crate::app) fn as_of_now(thread: &Thread, goal: Goal, note: Note) -> Card {
+fn as_of_now(thread: &Thread, goal: Goal, note: Note) -> Card {
     show::card(thread, Stored { note: note.fitted_to(&goal), ..Stored::new(goal) })
 }

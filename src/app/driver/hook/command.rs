@@ -1,10 +1,12 @@
 //! `/goal` and its words. Only those that start work cost a model call.
 
-use super::{Error, Hook, PATIENCE, show};
-use crate::app::Done;
-use crate::app::command::{accept, clear, edit, pause, restore, resume, set};
+use super::{Hook, PATIENCE};
+use crate::app::command::{accept, clear, edit, pause, restore, resume, set, show};
+use crate::app::engine::turn;
 use crate::app::place::Place;
+use crate::app::{Done, Error};
 use crate::goal::command::{Command, Placement, Statement};
+use crate::goal::live::{Effect, Event};
 use crate::goal::message::MARK;
 use crate::goal::pause::Reason;
 use crate::goal::text;
@@ -12,6 +14,7 @@ use crate::host::event::{Action, Reply};
 use crate::prompt::brief::Heard;
 use crate::store::Thread;
 use crate::sys::env;
+use crate::sys::log::OrLog;
 use crate::view::card::{Card, State};
 use crate::view::{line, show::compact};
 
@@ -19,11 +22,12 @@ impl Hook<'_> {
     pub(super) fn command(&self, arguments: &str) -> Result<Reply, Error> {
         let mut was_running = false;
         // A damaged file must not keep `clear` and `restore` from working.
-        let _ = self.with_goal(|locked, stored| {
-            self.notice_cut_off(locked, stored, !self.host.traits().prompts_mid_turn)?;
-            was_running = stored.note.is_running() && stored.goal.is_active();
+        self.with_goal(|locked, stored| {
+            self.revisit(locked, stored, !self.host.traits().prompts_mid_turn)?;
+            was_running = stored.note.live.is_running() && stored.goal.is_active();
             Ok(Reply::default())
-        });
+        })
+        .or_log("look at the conversation's goal");
         let here = Place::at(&self.cwd, None)?;
         let parse = |arguments: &str| {
             Command::parse(arguments, &|line| env::starts_with_program(line, here.root())).map_err(Error::Usage)
@@ -39,7 +43,7 @@ impl Hook<'_> {
         let owned = owned.map(|owned| Place::at(&owned.root, Some(owned.id))).transpose()?;
         let (place, caller) = (owned.as_ref().unwrap_or(&here), self.caller());
         if stops && !was_running && self.thread().is_some() {
-            self.key.set_aside(true);
+            self.session.turn_aside();
         }
         let reply = match command {
             Command::Status => self.status(&show::show(place)?),
@@ -54,17 +58,19 @@ impl Hook<'_> {
             Command::Continue => self.carry_on(place)?,
             Command::State(statement) if statement.edit => self.report(&edit::edit(place, &caller, &statement)?),
             Command::State(statement) => self.state(place, arguments, &statement, Heard::Objective)?,
-            Command::Answer(placement) => match self.key.take_held().map(|held| parse(&held)).transpose()? {
-                Some(Command::State(held)) => {
-                    self.state(place, "", &Statement { placement: Some(placement), ..*held }, Heard::Nothing)?
+            Command::Answer(placement) => {
+                match self.session.take_pending_goal().map(|line| parse(&line)).transpose()? {
+                    Some(Command::State(pending)) => {
+                        self.state(place, "", &Statement { placement: Some(placement), ..*pending }, Heard::Nothing)?
+                    }
+                    _ => {
+                        return Err(Error::other(
+                            "no new objective is waiting for that answer",
+                            format!("type {} first", self.dialect.say("set <objective>")),
+                        ));
+                    }
                 }
-                _ => {
-                    return Err(Error::other(
-                        "no new objective is waiting for that answer",
-                        format!("type {} first", self.dialect.say("set <objective>")),
-                    ));
-                }
-            },
+            }
         };
         Ok(match reply.action {
             Action::Answer(answer) if was_running && !stops && self.host.traits().answering_ends_turn => {
@@ -100,7 +106,7 @@ impl Hook<'_> {
 
     fn state(&self, place: &Place, arguments: &str, statement: &Statement, heard: Heard) -> Result<Reply, Error> {
         // An earlier objective that got no answer has been passed over.
-        self.key.take_held();
+        self.session.take_pending_goal();
         match set::set(place, &self.caller(), statement) {
             Ok(done) if statement.placement == Some(Placement::Queue) && !done.card.goal.queue.is_empty() => {
                 Ok(self.report(&done))
@@ -109,19 +115,17 @@ impl Hook<'_> {
             Err(unfinished @ Error::Unfinished { .. }) => {
                 let (thread, stored) = place.load()?;
                 let is_own = stored.owner() == Some(&self.owner());
-                // The same line sent again finds its own goal.
+                // A host can send the line twice, and the second must not ask whether to replace the first.
                 let is_repeat = statement.objective.as_deref() == Some(stored.goal.objective.as_str())
                     && statement.terms.applied_to(&stored.goal.terms) == stored.goal.terms;
                 if is_own && is_repeat && stored.goal.is_active() && stored.goal.history.is_empty() {
                     return self.carry_on(place);
                 }
-                let rival = self
-                    .caller()
-                    .rival(&thread, &stored)
-                    .filter(|_| !is_own && stored.goal.is_active())
-                    .map(|rival| format!("\nRight now {rival}."))
-                    .unwrap_or_default();
-                let with = if self.key.hold(arguments) {
+                let rival = match self.caller().rival(&thread, &stored) {
+                    Some(rival) if !is_own && stored.goal.is_active() => format!("\nRight now {rival}."),
+                    _ => String::new(),
+                };
+                let with = if self.session.keep_pending_goal(arguments) {
                     ["replace", "queue"]
                 } else {
                     ["--replace <objective>", "--queue <objective>"]
@@ -141,7 +145,7 @@ impl Hook<'_> {
         let (thread, stored) = place.load()?;
         let was_interrupted = stored.goal.is_paused_for(Reason::Interrupted);
         let would_take = (stored.goal.is_active() || was_interrupted) && stored.owner() != Some(&self.owner());
-        if let Some(rival) = self.caller().rival(&thread, &stored).filter(|_| would_take) {
+        if would_take && let Some(rival) = self.caller().rival(&thread, &stored) {
             return Err(rival);
         }
         let done = if was_interrupted {
@@ -157,24 +161,24 @@ impl Hook<'_> {
         let Some(thread) = Thread::of_file(&done.card.path) else { return Ok(self.report(done)) };
         let mut locked = thread.lock(PATIENCE)?;
         let Some(mut stored) = locked.load(false)? else { return Ok(self.report(done)) };
-        super::turn::settle(&mut locked, &mut stored)?;
+        turn::settle(&mut locked, &mut stored)?;
         if stored.goal.is_active() && stored.owner() != Some(&self.owner()) {
             self.take_over(&mut locked, &mut stored)?;
         }
-        if !stored.goal.is_active() || !stored.goal.blockers.is_empty() {
+        if !stored.goal.wants_work() {
             // A question asked in another conversation can be answered in this one.
             if stored.goal.is_active() {
-                self.key.bind(&thread)?;
+                self.session.bind(&thread)?;
             }
             return Ok(self.answer(&done.said, &show::card(&thread, stored)));
         }
-        self.key.bind(&thread)?;
+        self.session.bind(&thread)?;
         self.attach(&mut stored);
-        let brief = if self.event.plan_mode {
-            self.hold_for_plan(&thread, &mut stored);
-            None
-        } else {
-            self.begin(&mut locked, &mut stored, &[], heard)?
+        let event =
+            if self.event.plan_mode { Event::PlanMode } else { Event::Begin(self.start(&thread, &stored, &[])?) };
+        let brief = match turn::apply(&mut locked, &mut stored, event)? {
+            Effect::Work { whole, .. } => Some(self.brief(&stored, whole, heard)),
+            _ => None,
         };
         locked.save_note(&stored.note);
         let card = show::card(&thread, stored);

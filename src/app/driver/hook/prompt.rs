@@ -1,72 +1,67 @@
 //! A prompt reaches the conversation: from the user, from the host, or back from us.
 
-use super::{Error, Held, Hook, turn};
+use super::Hook;
+use super::ownership::Found;
+use crate::app::Error;
+use crate::app::engine::turn;
+use crate::goal::live::{Effect, Event};
 use crate::goal::pause::Reason;
-use crate::goal::{command, message};
 use crate::host::event::{Action, Reply};
+use crate::host::prompt::{Prompt, Source};
 use crate::prompt::brief::Heard;
 use crate::store::{Locked, Stored};
 
 impl Hook<'_> {
-    pub(super) fn prompt(&self, prompt: &str) -> Result<Reply, Error> {
-        // A subagent's prompt is the worker's words.
-        if self.event.in_subagent {
-            return Ok(Reply::default());
-        }
-        if let Some(arguments) = command::arguments(prompt) {
-            if self.event.prompt_id.as_ref().is_some_and(|id| !self.key.claim_prompt(id, prompt)) {
-                return Ok(Reply::default());
-            }
-            return Ok(self.command(arguments).unwrap_or_else(|error| Action::Answer(self.explain(&error)).into()));
-        }
-        let from_user = message::is_from_user(prompt);
-        let is_ours = !from_user && prompt.contains(message::MARK);
-        let Some(thread) = self.thread().filter(|_| !is_ours) else {
+    pub(super) fn prompt(&self, prompt: &Prompt) -> Result<Reply, Error> {
+        let messages = match &prompt.source {
+            // A subagent's prompt is the worker's words.
+            _ if self.event.in_subagent => return Ok(Reply::default()),
+            Source::Ours => return Ok(Reply::default()),
+            Source::Command(arguments) => return Ok(self.command_once(&prompt.text, arguments)),
+            Source::User => std::slice::from_ref(&prompt.text),
+            Source::Host => &[],
+        };
+        let Some(thread) = self.thread() else { return Ok(Reply::default()) };
+        let Found::Own(mut locked, mut stored) = self.find(&thread)? else {
+            self.session.release(&thread);
             return Ok(Reply::default());
         };
-        let Held::Own(mut locked, mut stored) = self.hold(&thread)? else {
-            self.key.release(&thread);
-            return Ok(Reply::default());
-        };
-        let reply = self.hear(&mut locked, &mut stored, from_user.then_some(prompt))?;
-        if from_user && !stored.goal.is_active() {
-            self.key.set_aside(true);
+        let reply = self.hear(&mut locked, &mut stored, messages)?;
+        if !messages.is_empty() && !stored.goal.is_active() {
+            self.session.turn_aside();
         }
         locked.save_note(&stored.note);
         Ok(reply)
     }
 
-    /// `said` is `None` for a notification.
-    fn hear(&self, locked: &mut Locked, stored: &mut Stored, said: Option<&str>) -> Result<Reply, Error> {
-        let cut_off = self.notice_cut_off(locked, stored, said.is_some() && !self.host.traits().prompts_mid_turn)?;
-        let unapproved = turn::settle(locked, stored)?;
-        if !stored.goal.is_active() {
-            // The conversation is the user's again, tools and all.
-            if said.is_some() {
-                stored.note.stop_clock();
+    fn command_once(&self, prompt: &str, arguments: &str) -> Reply {
+        if self.event.prompt_id.as_ref().is_some_and(|id| !self.session.claim_command(id, prompt)) {
+            return Reply::default();
+        }
+        self.command(arguments).unwrap_or_else(|error| Action::Answer(self.explain(&error)).into())
+    }
+
+    /// `messages` is empty for a notification.
+    fn hear(&self, locked: &mut Locked, stored: &mut Stored, messages: &[String]) -> Result<Reply, Error> {
+        let is_from_user = !messages.is_empty();
+        let cut_off = self.revisit(locked, stored, is_from_user && !self.host.traits().prompts_mid_turn)?;
+        let just_paused = turn::settle(locked, stored)? || cut_off == Effect::Paused;
+        // A host may not show what a hook says after an API error or an interrupt.
+        let may_be_unseen = [Reason::Error, Reason::Interrupted].iter().any(|why| stored.goal.is_paused_for(*why));
+        let is_news = just_paused || (may_be_unseen && is_from_user && !self.session.is_aside());
+        let start = self.start(locked.thread, stored, messages)?;
+        Ok(match turn::apply(locked, stored, Event::Input { start, planning: self.event.plan_mode })? {
+            Effect::Work { whole, answered } => {
+                self.attach(stored);
+                let heard = match (is_from_user, answered) {
+                    (false, _) => Heard::Nothing,
+                    (true, true) => Heard::Answer(&[]),
+                    (true, false) => Heard::Messages(&[]),
+                };
+                Action::Inform(self.brief(stored, whole, heard)).into()
             }
-            // A host may not show what a hook says after an API error or an interrupt.
-            let may_be_unseen = [Reason::Error, Reason::Interrupted].iter().any(|why| stored.goal.is_paused_for(*why));
-            let is_news = unapproved || (may_be_unseen && said.is_some() && !self.key.is_aside());
-            return Ok(if is_news { Reply::notice(self.news(locked.thread, stored)) } else { cut_off });
-        }
-        let is_blocked = !stored.goal.blockers.is_empty();
-        if said.is_none() && (is_blocked || stored.note.is_running()) {
-            return Ok(Reply::default());
-        }
-        if self.event.plan_mode {
-            // The stop that follows says so.
-            self.hold_for_plan(locked.thread, stored);
-            return Ok(Reply::default());
-        }
-        let heard = match said {
-            None => Heard::Nothing,
-            Some(_) if is_blocked => Heard::Answer(&[]),
-            Some(_) => Heard::Messages(&[]),
-        };
-        Ok(match self.begin(locked, stored, said.map(String::from).as_slice(), heard)? {
-            Some(brief) => Action::Inform(brief).into(),
-            None => Reply::notice(self.news(locked.thread, stored)),
+            Effect::Stopped if is_news => Reply::notice(self.news(locked.thread, stored)),
+            effect => self.tell_of_pause(&effect, locked.thread, stored),
         })
     }
 }

@@ -1,8 +1,11 @@
 //! A conversation opens, is compacted, is interrupted or closes. None of these starts work.
 
-use super::{Error, Hook, show, turn};
+use super::Hook;
+use crate::app::Error;
+use crate::app::engine::card::card;
+use crate::app::engine::turn;
 use crate::app::place::Place;
-use crate::goal::pause::Reason;
+use crate::goal::live::{Effect, Event};
 use crate::goal::text;
 use crate::host::event::{Action, Reply};
 use crate::prompt::brief::Heard;
@@ -13,8 +16,7 @@ impl Hook<'_> {
     pub(super) fn opened(&self) -> Result<Reply, Error> {
         // A resumed conversation is idle, whatever it was doing when it ended.
         self.with_goal(|_, stored| {
-            stored.note.stop_clock();
-            (stored.note.driver.alarm, stored.note.driver.ended) = (None, true);
+            self.detach(stored);
             Ok(Reply::default())
         })?;
         if !folder::is_below_goals(&self.cwd) {
@@ -24,8 +26,8 @@ impl Hook<'_> {
         let Some(stored) = thread.load()?.filter(|stored| !stored.goal.is_complete()) else {
             return Ok(Reply::default());
         };
-        let rival = self.caller().rival(&thread, &stored).filter(|_| stored.goal.is_active());
-        let card = show::card(&thread, stored);
+        let rival = if stored.goal.is_active() { self.caller().rival(&thread, &stored) } else { None };
+        let card = card(&thread, stored);
         let next = match (rival, &card.state) {
             (Some(rival), _) => format!("{rival}; this conversation is left alone"),
             (None, State::Paused) => card.next_step(self.dialect),
@@ -40,14 +42,16 @@ impl Hook<'_> {
         self.with_goal(|_, stored| {
             // The transcript may tell of it too, which must not bring a second whole brief.
             self.catch_up(stored);
-            stored.note.driver.briefed = None;
-            if !stored.goal.is_active() || !stored.note.is_running() || self.event.in_subagent {
+            stored.step(Event::BriefLost);
+            if self.event.in_subagent {
                 return Ok(Reply::default());
             }
-            let brief = self.brief(stored, Heard::Nothing);
-            // A host may cut long context short, so the next stop sends such a brief again.
-            if brief.len() > 9000 {
-                stored.note.driver.briefed = None;
+            let Effect::Work { whole, .. } = stored.step(Event::Rebrief { reader: &self.event.session }) else {
+                return Ok(Reply::default());
+            };
+            let brief = self.brief(stored, whole, Heard::Nothing);
+            if self.host.may_cut_short(&brief) {
+                stored.step(Event::BriefLost);
             }
             Ok(Action::Inform(brief).into())
         })
@@ -56,52 +60,27 @@ impl Hook<'_> {
     pub(super) fn interrupted(&self) -> Result<Reply, Error> {
         self.with_goal(|locked, stored| {
             self.catch_up(stored);
-            if stored.note.is_running() {
-                stored.note.beat();
-            }
-            self.pause_interrupted(locked, stored)
+            let effect = turn::apply(locked, stored, Event::Interrupted)?;
+            Ok(self.tell_of_pause(&effect, locked.thread, stored))
         })
-    }
-
-    pub(super) fn pause_interrupted(&self, locked: &mut Locked, stored: &mut Stored) -> Result<Reply, Error> {
-        let was_working = stored.note.is_running() && stored.goal.is_active();
-        stored.note.stop_clock();
-        if !was_working {
-            return Ok(Reply::default());
-        }
-        turn::halt(locked, stored, Reason::Interrupted.because("you interrupted the agent"))?;
-        Ok(Reply::notice(self.news(locked.thread, stored)))
-    }
-
-    /// Input that was typed before an interrupt, or a shell command after it, goes on with no prompt event.
-    pub(super) fn notice_interrupt(&self, locked: &mut Locked, stored: &mut Stored) -> Result<Option<Reply>, Error> {
-        self.catch_up(stored);
-        let was_cut_off = std::mem::take(&mut stored.note.driver.meter.interrupted) && stored.note.is_running();
-        was_cut_off.then(|| self.pause_interrupted(locked, stored)).transpose()
     }
 
     pub(super) fn closed(&self) -> Result<Reply, Error> {
         self.with_goal(|locked, stored| {
-            self.notice_cut_off(locked, stored, false)?;
-            stored.note.stop_clock();
-            (stored.note.driver.alarm, stored.note.driver.ended) = (None, true);
+            self.revisit(locked, stored, false)?;
+            self.detach(stored);
             Ok(Reply::default())
         })
     }
 
-    /// Pauses for an interrupt or an API error that fired no hook. `idle` says that no turn can be running.
-    pub(super) fn notice_cut_off(&self, locked: &mut Locked, stored: &mut Stored, idle: bool) -> Result<Reply, Error> {
+    /// Reads the transcript for an interrupt or an API error that fired no hook.
+    pub(super) fn revisit(
+        &self,
+        locked: &mut Locked,
+        stored: &mut Stored,
+        turn_is_over: bool,
+    ) -> Result<Effect, Error> {
         self.catch_up(stored);
-        let meter = &mut stored.note.driver.meter;
-        let (interrupted, failure) = (std::mem::take(&mut meter.interrupted), meter.failure.take());
-        match failure.filter(|_| stored.note.is_running() && stored.goal.is_active()) {
-            Some(error) => {
-                stored.note.stop_clock();
-                turn::halt(locked, stored, crate::goal::fault::Fault::from_api(None, &error).halt(0))?;
-                Ok(Reply::notice(self.news(locked.thread, stored)))
-            }
-            None if interrupted || idle => self.pause_interrupted(locked, stored),
-            None => Ok(Reply::default()),
-        }
+        turn::apply(locked, stored, Event::Revisited { turn_is_over })
     }
 }

@@ -1,12 +1,15 @@
 //! What one run of the agent said, did and cost, as read from its output.
 
+use std::mem::{replace, take};
+
 use crate::app::engine::meter;
 use crate::goal::fault::{Fault, Kind};
+use crate::goal::live::Activity;
 use crate::goal::text;
 use crate::host::Host;
 use crate::host::signal::Signal;
 use crate::prompt::packet::ToolLog;
-use crate::store::note::{Meter, TurnNote};
+use crate::store::note::Meter;
 use crate::sys::process::Tail;
 use crate::view::paint::unpaint;
 
@@ -20,9 +23,9 @@ const DOING_LENGTH: usize = 200;
 
 /// Tokens and tool calls by one source's count.
 #[derive(Default)]
-pub(super) struct Tally {
+struct Tally {
     meter: Meter,
-    pub turn: TurnNote,
+    activity: Activity,
 }
 
 pub(super) struct Account<'a> {
@@ -37,9 +40,12 @@ pub(super) struct Account<'a> {
     pub conversation: Option<String>,
     /// The latest tool call or line of output.
     pub doing: String,
-    pub streamed: Tally,
+    streamed: Tally,
     transcribed: Tally,
     run_total: u64,
+    /// How many tokens and denials [`Self::take_activity`] has handed over.
+    taken_tokens: u64,
+    taken_denials: u64,
 }
 
 impl<'a> Account<'a> {
@@ -61,6 +67,8 @@ impl<'a> Account<'a> {
             streamed: Tally::default(),
             transcribed,
             run_total: 0,
+            taken_tokens: 0,
+            taken_denials: 0,
         }
     }
 
@@ -71,19 +79,19 @@ impl<'a> Account<'a> {
         unpaint(&text[start..])
     }
 
-    /// Streams are prompt but partial, and transcripts exact but late; the highest count wins.
-    pub fn tokens(&self) -> u64 {
-        self.streamed.turn.spent.tokens.max(self.transcribed.turn.spent.tokens).max(self.run_total)
-    }
-
-    /// Some hosts tell of refused tool calls only in the transcript.
-    pub fn denials(&self) -> u64 {
-        self.streamed.meter.denials.max(self.transcribed.meter.denials)
-    }
-
-    /// The host has summed up the conversation, and the brief with it.
-    pub fn was_compacted(&self) -> bool {
-        self.streamed.meter.compacted || self.transcribed.meter.compacted
+    /// What the agent has done since the last call. Streams are prompt but partial, and transcripts exact but late,
+    /// so the highest count wins. How the run ends is told by its result, not here.
+    pub fn take_activity(&mut self) -> Activity {
+        let (streamed, transcribed) = (&mut self.streamed.activity, &mut self.transcribed.activity);
+        let tokens = streamed.tokens.max(transcribed.tokens).max(self.run_total);
+        let denials = streamed.denials.max(transcribed.denials);
+        Activity {
+            tokens: tokens - replace(&mut self.taken_tokens, tokens),
+            denials: denials - replace(&mut self.taken_denials, denials),
+            calls: take(&mut streamed.calls),
+            compacted: take(&mut streamed.compacted) | take(&mut transcribed.compacted),
+            ..Activity::default()
+        }
     }
 
     /// Takes the next bytes of stdout, and passes on each new tool call.
@@ -101,7 +109,7 @@ impl<'a> Account<'a> {
                 self.row.extend_from_slice(piece);
             }
             if piece.ends_with(b"\n") {
-                let row = std::mem::take(&mut self.row);
+                let row = take(&mut self.row);
                 if row.len() <= ROW_BYTES {
                     host.read_stream_row(&row, &mut |signal| self.hear(&signal, called));
                 }
@@ -110,7 +118,7 @@ impl<'a> Account<'a> {
     }
 
     fn hear(&mut self, signal: &Signal, called: &mut dyn FnMut(String)) {
-        let new_call = meter::count(signal, &mut self.streamed.meter, &mut self.streamed.turn);
+        let new_call = meter::count(signal, &mut self.streamed.meter, &mut self.streamed.activity);
         if let Some(action) = meter::log_tools(signal, new_call, self.tools) {
             self.doing = text::excerpt(&action, DOING_LENGTH);
             called(self.doing.clone());
@@ -138,11 +146,11 @@ impl<'a> Account<'a> {
     }
 
     pub fn read_transcript(&mut self) {
-        let (Some(host), Tally { meter, turn }) = (self.host, &mut self.transcribed) else { return };
+        let (Some(host), Tally { meter, activity }) = (self.host, &mut self.transcribed) else { return };
         if meter.transcript.is_empty() {
             let found = self.conversation.as_deref().and_then(|conversation| host.find_transcript(conversation));
             meter.transcript = found.map(|path| path.to_string_lossy().into()).unwrap_or_default();
         }
-        meter::catch_up(host, meter, turn);
+        meter::catch_up(host, meter, activity);
     }
 }

@@ -10,6 +10,7 @@ use crate::goal::fault::{Fault, Kind};
 use crate::goal::report::Report;
 use crate::goal::{Goal, text};
 use crate::host::Host;
+use crate::host::api_error;
 use crate::store::Thread;
 use crate::sys::env;
 use crate::sys::process::{self, Finished};
@@ -40,10 +41,10 @@ impl Agent {
     }
 
     pub(super) fn permission_advice(&self) -> String {
-        let traits = self.host.map(Host::traits);
-        let advice = traits
-            .map(|host| format!("; to allow them, run again with `--agent {} -- {}`", host.name, host.permission_hint));
-        format!("the agent is stuck on denied permissions{}", advice.unwrap_or_default())
+        match self.host.map(Host::traits) {
+            Some(host) => format!("to allow them, run again with `--agent {} -- {}`", host.name, host.permission_hint),
+            None => "allow them, then run again".into(),
+        }
     }
 
     /// What starts the goal's next turn.
@@ -70,7 +71,7 @@ impl Agent {
             (Some(Ok(())), _) => Ok(Report::read(&account.message())),
             (None, Some(0)) if self.host.is_none() => Ok(Report::read(&account.message())),
             (None, code @ Some(126 | 127)) => Err(Fault::new(Kind::NeedsPerson, &last_words(code, account))),
-            (None, code) => Err(Fault::from_api(None, &last_words(code, account))),
+            (None, code) => Err(api_error::classify(None, &last_words(code, account))),
         }
     }
 }

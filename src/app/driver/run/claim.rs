@@ -7,6 +7,7 @@ use crate::app::command::{control, edit, set, terms};
 use crate::app::place::Place;
 use crate::app::{Error, PATIENCE};
 use crate::goal::command::{Placement, Statement};
+use crate::goal::live::Event;
 use crate::goal::owner::Driver;
 use crate::goal::pause::Reason;
 use crate::goal::{Draft, Goal, Status, trust};
@@ -15,7 +16,7 @@ use crate::store::{Stored, Thread};
 use crate::sys::lock::Lock;
 
 /// What `run` was asked to do. `caller` is the runner, which becomes the goal's owner.
-pub(super) struct Request<'a> {
+pub(super) struct Invocation<'a> {
     pub place: &'a Place,
     pub caller: &'a Caller,
     pub statement: &'a Statement,
@@ -30,7 +31,7 @@ pub(super) struct Claim {
     pub _lock: Lock,
 }
 
-impl Request<'_> {
+impl Invocation<'_> {
     pub fn claim(&self) -> Result<Claim, Error> {
         let found = self.place.thread();
         let existing = found.load()?;
@@ -94,7 +95,7 @@ impl Request<'_> {
         let mut stored = locked.load(false)?.ok_or_else(|| place.no_goal())?;
         match stored.owner().map(|owner| owner.driver) {
             Some(Driver::Hooks) if stored.goal.is_active() => caller.rival(thread, &stored).map_or(Ok(()), Err)?,
-            Some(Driver::Runner) if !stored.note.driver.ended => end_agents(thread),
+            Some(Driver::Runner) if !stored.note.live.driver_has_left() => end_agents(thread),
             _ => {}
         }
         if stored.goal.is_complete() || !(stored.is_approved() || self.approves(&stored)?) {
@@ -115,12 +116,14 @@ impl Request<'_> {
             stored.goal.blockers = blockers;
         }
         if stored.goal.owner != caller.owner && stored.goal.is_active() {
-            stored.note.driver = Default::default();
+            stored.step(Event::DriverArrived { is_new: true });
+            stored.note.scratch = Default::default();
             caller.claim(thread, &mut stored.goal)?;
         }
         if stored.goal.owner == caller.owner {
-            stored.note.stop_clock();
-            stored.note.driver.ended = false;
+            // A runner that was killed has left its turn open.
+            stored.step(Event::Abandoned);
+            stored.step(Event::DriverArrived { is_new: false });
         }
         // The ledger must know a file from elsewhere before the first turn can change it.
         if stored.foreign || stored.goal.to_file_text() != before {
@@ -150,10 +153,10 @@ impl Request<'_> {
         control::approve(thread, &self.place.workspace, self.caller, stored)?;
         let goal = &mut stored.goal;
         goal.edits.truncate(edits);
-        (goal.status, goal.pause, goal.waiting) = match thread.read()?.filter(|_| stored.newly_paused) {
-            Some(file) => (file.status, file.pause, file.waiting),
-            None => (Status::Active, None, None),
-        };
+        let file = if stored.newly_paused { thread.read()? } else { None };
+        goal.status = file.as_ref().map_or(Status::Active, |file| file.status);
+        goal.pause = file.as_ref().and_then(|file| file.pause.clone());
+        goal.waiting = file.and_then(|file| file.waiting);
         Ok(())
     }
 

@@ -10,7 +10,7 @@ mod worktree;
 use std::path::PathBuf;
 
 pub use self::agent::Agent;
-use self::claim::{Claim, Request};
+use self::claim::{Claim, Invocation};
 use self::runner::Runner;
 pub use self::worktree::enter_worktree;
 use crate::app::Error;
@@ -55,7 +55,7 @@ pub fn run(
     let retries = RetryPolicy { first_delay: Config::load()?.retry_delay, wait_for_quota: options.wait_for_quota };
     let caller = Caller { owner: Some(options.owner()), ..caller.clone() };
     let Claim { thread, goal, notices, _lock } =
-        Request { place, caller: &caller, statement, once: options.once }.claim()?;
+        Invocation { place, caller: &caller, statement, once: options.once }.claim()?;
     signals::catch();
     observe(Event::started(&goal, &thread.path));
     notices.into_iter().for_each(|message| observe(Event::Notice { message }));

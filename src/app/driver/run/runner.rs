@@ -8,22 +8,25 @@ use super::{Options, end_agents};
 use crate::app::command::show;
 use crate::app::command::wait::predecessors;
 use crate::app::engine::goal_watch::GoalWatch;
+use crate::app::engine::running::RunningTurn;
 use crate::app::engine::turn::{self, Ended, Ending};
 use crate::app::place::Place;
 use crate::app::{Error, PATIENCE, caller};
 use crate::goal::Goal;
 use crate::goal::command::Dialect;
-use crate::goal::fault::{Fault, Remedy, RetryPolicy};
+use crate::goal::fault::{Fault, RetryPolicy};
+use crate::goal::live::{self, Activity, Cause, Closing, Effect, Start};
 use crate::goal::owner::Driver;
-use crate::goal::pause::Reason;
+use crate::goal::pause::Halt;
 use crate::goal::report::Report;
-use crate::goal::turn::{Admission, Calls, Stale, Turn};
+use crate::goal::turn::Stale;
 use crate::prompt::brief::{Brief, Heard};
 use crate::prompt::packet::ToolLog;
-use crate::store::note::Alarm;
 use crate::store::{Locked, Stored, Thread};
+use crate::sys::log::OrLog;
 use crate::sys::process::{self, Group, TICK};
 use crate::sys::procs::Process;
+use crate::sys::signals::DeferredSuspend;
 use crate::sys::{clock, signals};
 use crate::view::line;
 use crate::view::run::Event;
@@ -38,10 +41,6 @@ pub(super) struct Runner<'a> {
     has_recorded: bool,
     /// The goal as we completed it. Where no ledger can be written, the file would not prove that we did.
     completed: Option<Stored>,
-    /// API errors and crashes in a row.
-    faults: u32,
-    /// The last turn had a tool call refused.
-    was_denied: bool,
     tools: ToolLog,
     /// What agents have left running, such as a server that a check needs.
     leftovers: Vec<Group>,
@@ -50,11 +49,9 @@ pub(super) struct Runner<'a> {
 /// One run of the agent.
 struct Ran {
     ending: Result<Report, Fault>,
-    calls: Calls,
-    denials: u64,
-    unnoted_tokens: u64,
+    /// What the note lacks.
+    unsaved: Activity,
     conversation: Option<String>,
-    compacted: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -75,8 +72,6 @@ impl<'a> Runner<'a> {
             goal_id: goal.goal_id.clone(),
             has_recorded: false,
             completed: None,
-            faults: 0,
-            was_denied: false,
             tools: ToolLog::default(),
             leftovers: Vec::new(),
         }
@@ -94,12 +89,10 @@ impl<'a> Runner<'a> {
         }
         let mut stored = outcome?;
         if stored.owner().is_some_and(|owner| owner.driver == Driver::Runner) {
-            let locked = self.thread.lock(PATIENCE);
-            let note = &mut stored.note;
-            *note = self.thread.note().fitted_to(&stored.goal);
-            note.stop_clock();
-            (note.driver.ended, note.driver.returns, note.driver.alarm) = (true, self.options.once, None);
-            locked.iter().for_each(|locked| locked.save_note(note));
+            let locked = self.thread.lock(PATIENCE).or_log("note the end of the run");
+            stored.note = self.thread.note().fitted_to(&stored.goal);
+            stored.step(live::Event::DriverLeft { returns: self.options.once });
+            locked.inspect(|locked| locked.save_note(&stored.note));
         }
         Ok(stored)
     }
@@ -114,12 +107,17 @@ impl<'a> Runner<'a> {
                 return Ok(stored);
             }
             if signals::received() {
-                turn::halt(&mut locked, &mut stored, Reason::Interrupted.because("it was interrupted"))?;
+                turn::apply(&mut locked, &mut stored, live::Event::Pause(Halt::signalled()))?;
                 return Ok(stored);
             }
-            match turn::begin(&mut locked, &mut stored, &[])? {
-                Admission::Due => self.take_turn(locked, stored)?,
-                Admission::NotYet { seconds } if !self.options.once => {
+            let head = match self.place.branch() {
+                Some(_) => turn::head(self.thread, &self.place.workspace, &stored)?,
+                None => None,
+            };
+            let start = Start { cause: Cause::Loop, messages: &[], head, reader: "runner" };
+            match turn::apply(&mut locked, &mut stored, live::Event::Begin(start))? {
+                Effect::Work { whole, .. } => self.take_turn(locked, stored, whole)?,
+                Effect::Wait { seconds } if !self.options.once => {
                     drop(locked);
                     let what = stored.goal.waiting.iter().map(|waiting| waiting.what.as_str()).collect();
                     (self.observe)(Event::Waiting { seconds, what });
@@ -154,69 +152,87 @@ impl<'a> Runner<'a> {
     }
 
     fn move_on_to(&mut self, next: &Goal) {
-        (self.goal_id, self.tools) = (next.goal_id.clone(), ToolLog::default());
+        self.goal_id = next.goal_id.clone();
+        self.tools = ToolLog::default();
         (self.observe)(Event::started(next, &self.thread.path));
     }
 
-    fn take_turn(&mut self, locked: Locked<'a>, mut stored: Stored) -> Result<(), Error> {
+    fn take_turn(&mut self, locked: Locked<'a>, mut stored: Stored, whole: bool) -> Result<(), Error> {
         // The id comes from a note in the workspace, and must not pass for an option.
-        let resume = stored.note.driver.conversation.clone().filter(|id| !self.options.fresh && !id.starts_with('-'));
-        let whole = turn::needs_whole_brief(&mut stored, "runner") || resume.is_none();
-        (stored.note.driver.process, stored.note.driver.ended) = (Some(Process::current()), false);
-        locked.save_note(&stored.note);
-        drop(locked);
-
+        let resume = stored.note.scratch.conversation.clone().filter(|id| !self.options.fresh && !id.starts_with('-'));
+        stored.note.scratch.process = Some(Process::current());
+        stored.step(live::Event::DriverArrived { is_new: false });
         let (goal_id, number) = (stored.goal.goal_id.clone(), stored.goal.next_turn());
-        let Ran { ending, calls, denials, unnoted_tokens, conversation, compacted } =
-            self.run_agent(&stored, whole, resume.as_deref());
-        ending.iter().for_each(|report| (self.observe)(Event::reported(number, report)));
 
-        let (locked, mut stored) = self.load()?;
+        // Ctrl-Z ends this run of the agent first, and the turn starts again when we do.
+        let suspend = DeferredSuspend::begin();
+        let running = RunningTurn::new(locked, stored);
+        let ran = self.run_agent(running, &suspend, whole || resume.is_none(), resume.as_deref());
+        if let Ok(report) = &ran.ending
+            && !suspend.is_requested()
+        {
+            (self.observe)(Event::reported(number, report));
+        }
+
+        let (mut locked, mut stored) = self.load()?;
         if stored.goal.goal_id != goal_id || stored.goal.is_complete() {
             return Ok(());
         }
-        let note = &mut stored.note;
-        note.beat();
-        note.turn.spent.tokens = note.turn.spent.tokens.saturating_add(unnoted_tokens);
-        let cannot_resume = resume.is_some() && conversation.is_none() && ending.is_err();
-        note.driver.conversation = conversation.or(resume.filter(|_| !cannot_resume));
-        note.driver.briefed.take_if(|_| compacted);
-        let fault = match ending {
-            Ok(report) if !signals::received() => {
-                let denied = self.is_stuck(denials, calls.count).then(|| self.options.agent.permission_advice());
+        stored.step(live::Event::Did(&ran.unsaved));
+        stored.step(live::Event::Heartbeat);
+        let cannot_resume = resume.is_some() && ran.conversation.is_none() && ran.ending.is_err();
+        stored.note.scratch.conversation = if cannot_resume { None } else { ran.conversation.or(resume) };
+        let fault = match ran.ending {
+            _ if signals::received() || suspend.is_requested() => None,
+            Ok(report) => {
+                drop(suspend);
+                let permission_advice = self.options.agent.permission_advice();
                 return self.end_turn(
                     locked,
                     stored,
-                    Turn { goal_id, number, report, calls, denied, ..Turn::default() },
+                    Closing { goal_id, number, report, permission_advice, ..Closing::default() },
                 );
             }
-            ending => ending.err().filter(|_| stored.goal.is_active() && !signals::received()),
+            Err(fault) => Some(fault),
         };
         // The agent may never have seen its brief.
-        note.driver.briefed = None;
-        note.stop_clock();
-        locked.save_note(note);
-        match fault {
-            Some(fault) if cannot_resume => {
-                drop(locked);
-                self.notice(&format!("The conversation cannot be resumed, so a new one starts ({})", fault.message));
+        stored.step(live::Event::BriefLost);
+        let event = match &fault {
+            Some(fault) if !cannot_resume => live::Event::Failed { fault, retries: Some(self.retries) },
+            _ => live::Event::Abandoned,
+        };
+        let effect = turn::apply(&mut locked, &mut stored, event)?;
+        locked.save_note(&stored.note);
+        drop(locked);
+        drop(suspend);
+        let Some(Fault { message: error, .. }) = fault else { return Ok(()) };
+        match effect {
+            Effect::Retry { seconds } => {
+                (self.observe)(Event::Retrying { seconds, error });
+                self.sleep(&stored.goal, seconds);
             }
-            Some(fault) => self.recover(locked, stored, &fault)?,
-            None => {}
+            Effect::AwaitQuota { seconds } => {
+                (self.observe)(Event::Waiting { seconds, what: format!("the usage limit to lift ({error})") });
+                self.sleep(&stored.goal, seconds);
+            }
+            _ if cannot_resume && stored.goal.is_active() => {
+                self.notice(&format!("The conversation cannot be resumed, so a new one starts ({error})"));
+            }
+            _ => {}
         }
         Ok(())
     }
 
-    fn run_agent(&mut self, stored: &Stored, whole: bool, resume: Option<&str>) -> Ran {
-        let (Options { agent, folder, turn_timeout, .. }, goal) = (self.options, &stored.goal);
+    fn run_agent(&mut self, running: RunningTurn, suspend: &DeferredSuspend, whole: bool, resume: Option<&str>) -> Ran {
+        let (Options { agent, folder, turn_timeout, .. }, goal) = (self.options, &running.stored.goal);
         let brief = Brief { goal, dialect: Dialect::SHELL, whole, ticks: false, heard: Heard::Nothing }.render() + "\n";
         let mut command = agent.command(self.thread, goal, resume);
         command.current_dir(folder);
         let account = Account::new(agent.host, resume, &mut self.tools);
-        let mut supervisor =
-            Supervisor::new(account, self.thread, stored, Duration::from_secs(*turn_timeout), self.observe);
+        let silence = Duration::from_secs(*turn_timeout);
+        let mut supervisor = Supervisor::new(account, self.thread, running, suspend, silence, self.observe);
         let finished = process::run(command, brief.as_bytes(), &mut supervisor);
-        supervisor.finish();
+        supervisor.read_the_rest();
         let ending = if supervisor.timed_out {
             Err(Fault::silent(*turn_timeout))
         } else {
@@ -227,27 +243,23 @@ impl<'a> Runner<'a> {
             _ => end_agents(self.thread),
         }
         self.leftovers.retain(Group::has_members);
-        let (unnoted_tokens, compacted) = (supervisor.unnoted_tokens(), supervisor.account.was_compacted());
-        let denials = supervisor.account.denials();
-        let Account { streamed, conversation, .. } = supervisor.account;
-        Ran { ending, calls: streamed.turn.calls, denials, unnoted_tokens, conversation, compacted }
+        Ran { ending, conversation: supervisor.account.conversation.take(), unsaved: supervisor.finish() }
     }
 
-    /// One refused call among many is no matter; half of them, or refusals in two turns running, are.
-    fn is_stuck(&mut self, denials: u64, calls: u64) -> bool {
-        let was_denied = std::mem::replace(&mut self.was_denied, denials > 0);
-        denials > 0 && (was_denied || 2 * denials >= calls)
-    }
-
-    fn end_turn(&mut self, locked: Locked<'a>, stored: Stored, turn: Turn) -> Result<(), Error> {
-        (self.faults, self.has_recorded) = (0, true);
-        let (workspace, number, outcome) = (&self.place.workspace, turn.number, turn.report.outcome.clone());
-        let branch = self.place.branch().map(|_| workspace.branch()).transpose()?.flatten();
-        let (owner, host, tools) = (Some(self.options.owner()), self.options.agent.host, Some(&self.tools));
-        let mut ending =
-            Ending { workspace, branch: branch.as_deref(), owner, host, model: None, tools, observe: self.observe };
+    fn end_turn(&mut self, locked: Locked<'a>, stored: Stored, closing: Closing) -> Result<(), Error> {
+        self.has_recorded = true;
+        let (number, outcome) = (closing.number, closing.report.outcome.clone());
+        let mut ending = Ending {
+            workspace: &self.place.workspace,
+            minds_branch: self.place.branch().is_some(),
+            owner: Some(self.options.owner()),
+            host: self.options.agent.host,
+            model: None,
+            tools: Some(&self.tools),
+            observe: self.observe,
+        };
         let has_stopped = !stored.goal.is_active();
-        let Ended { locked, stored, finished } = match ending.end(locked, stored, turn) {
+        let Ended { locked, stored, finished } = match ending.end(locked, stored, closing) {
             // The next load finds out what became of the goal.
             Err(Error::Stale(Stale::Replaced | Stale::Removed | Stale::NotDue(_))) => return Ok(()),
             Err(Error::Stale(_)) if has_stopped => return Ok(()),
@@ -262,28 +274,6 @@ impl<'a> Runner<'a> {
             self.completed = stored.goal.is_complete().then(|| stored.clone());
             (self.observe)(Event::turn_ended(number, outcome, &show::card(self.thread, stored)));
         }
-        Ok(())
-    }
-
-    fn recover(&mut self, mut locked: Locked<'a>, mut stored: Stored, fault: &Fault) -> Result<(), Error> {
-        let error = fault.message.clone();
-        let (seconds, event) = match fault.remedy(self.faults, self.retries, clock::now().unix()) {
-            Remedy::Pause(halt) => return turn::halt(&mut locked, &mut stored, halt),
-            Remedy::Retry { seconds } => {
-                self.faults += 1;
-                (seconds, Event::Retrying { seconds, error })
-            }
-            Remedy::AwaitQuota { seconds } => {
-                self.faults = 0;
-                (seconds, Event::Waiting { seconds, what: format!("the usage limit to lift ({error})") })
-            }
-        };
-        let why = format!("a retry after {}", fault.message);
-        stored.note.driver.alarm = Some(Alarm { at: clock::now().plus(seconds), why });
-        locked.save_note(&stored.note);
-        drop(locked);
-        (self.observe)(event);
-        self.sleep(&stored.goal, seconds);
         Ok(())
     }
 

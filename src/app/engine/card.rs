@@ -1,0 +1,53 @@
+//! Where a goal stands right now. Nothing here writes or creates anything.
+
+use super::meter;
+use crate::goal::command::Dialect;
+use crate::goal::live::{Activity, Signs, State};
+use crate::goal::owner::Driver;
+use crate::host::{self, Host};
+use crate::store::{Stored, Thread};
+use crate::sys::clock;
+use crate::view::card::Card;
+
+pub fn card(thread: &Thread, stored: Stored) -> Card {
+    let signs = || look_at_driver(thread, &stored);
+    let state = stored.note.live.state(&stored.goal, signs, clock::read_all());
+    in_state(thread, stored, state)
+}
+
+/// For the driver itself, which needs no proof that it is there.
+pub fn drivers_own(thread: &Thread, stored: Stored) -> Card {
+    let signs = || Signs { driver_is_alive: true, ..Signs::default() };
+    let state = stored.note.live.state(&stored.goal, signs, clock::read_all());
+    in_state(thread, stored, state)
+}
+
+fn host_of(stored: &Stored) -> Option<&'static dyn Host> {
+    host::named(stored.goal.owner.as_ref()?.host.as_deref()?)
+}
+
+fn look_at_driver(thread: &Thread, stored: &Stored) -> Signs {
+    let Some(owner) = &stored.goal.owner else { return Signs::default() };
+    let note = &stored.note;
+    let unheard = match host_of(stored) {
+        Some(host) if owner.driver == Driver::Hooks && note.live.is_running() => {
+            meter::peek(host, &mut note.scratch.meter.clone())
+        }
+        _ => Activity::default(),
+    };
+    Signs { driver_is_alive: thread.is_alive(owner, note), in_gate: note.scratch.last_stop.is_deciding(), unheard }
+}
+
+fn in_state(thread: &Thread, stored: Stored, state: State) -> Card {
+    let (live, now) = (&stored.note.live, clock::read_all());
+    Card {
+        unsaved: if state == State::Running { live.spent_by(now) } else { live.spent() },
+        host: host_of(&stored).map(|host| (host.traits().title, Dialect(host.traits().command))),
+        goal: stored.goal,
+        state,
+        path: thread.path.clone(),
+        root: thread.root.clone(),
+        now: now.wall,
+        tree_changed: None,
+    }
+}

@@ -1,0 +1,125 @@
+//! What is really happening to a goal whose file says `active`.
+
+use super::{Activity, Live, Now, Phase, Presence, QUIET_SECONDS};
+use crate::goal::amount::rough_duration;
+use crate::goal::owner::Driver;
+use crate::goal::timestamp::Timestamp;
+use crate::goal::{Goal, Status};
+
+/// How late a wake-up, or an answer to a permission prompt, may be.
+const LATE_SECONDS: u64 = 3 * 60;
+/// How long a conversation may take to go from one turn to the next.
+const BETWEEN_TURNS_SECONDS: u64 = 5;
+
+/// `status`, with `active` told apart by what is really happening.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    Running,
+    /// A turn is due, and whoever drives has yet to start it.
+    Ready,
+    Waiting {
+        seconds: u64,
+        what: String,
+    },
+    Blocked,
+    /// The host is in plan mode.
+    Held,
+    Stalled(String),
+    Paused,
+    Complete,
+}
+
+/// What can be seen of the driver from outside.
+#[derive(Clone, Debug, Default)]
+pub struct Signs {
+    /// The conversation or runner that owns the goal is still there.
+    pub driver_is_alive: bool,
+    /// A stop hook is running the gate.
+    pub in_gate: bool,
+    /// What the transcript shows that no event has told of yet.
+    pub unheard: Activity,
+}
+
+impl State {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Ready => "ready",
+            Self::Waiting { .. } => "waiting",
+            Self::Blocked => "blocked",
+            Self::Held => "held",
+            Self::Stalled(_) => "stalled",
+            Self::Paused => "paused",
+            Self::Complete => "complete",
+        }
+    }
+}
+
+fn stalled(why: impl Into<String>) -> State {
+    State::Stalled(why.into())
+}
+
+impl Live {
+    /// `look` is called only for a goal that should be moving.
+    pub fn state(&self, goal: &Goal, look: impl FnOnce() -> Signs, now: Now) -> State {
+        match goal.status {
+            Status::Complete => State::Complete,
+            Status::Paused => State::Paused,
+            Status::Active if !goal.blockers.is_empty() => State::Blocked,
+            Status::Active => self.activity(goal, &look(), now),
+        }
+    }
+
+    fn activity(&self, goal: &Goal, signs: &Signs, now: Now) -> State {
+        let driver = goal.owner.as_ref().map_or(Driver::Ticks, |owner| owner.driver);
+        match (driver, self.drive.presence) {
+            _ if signs.driver_is_alive => {}
+            (Driver::Hooks, _) => return stalled("its conversation has ended"),
+            (Driver::Runner, Presence::Here) => return stalled("its runner has died"),
+            (Driver::Runner, Presence::Left) => return stalled("its runner has exited"),
+            (Driver::Runner, Presence::BetweenRuns) | (Driver::Ticks, _) => {}
+        }
+        match self.turn.phase {
+            Phase::Planning if driver == Driver::Hooks => State::Held,
+            Phase::Planning | Phase::Idle => self.between_turns(goal, driver, now.wall),
+            Phase::Working { .. } | Phase::AwaitingPermission { .. } => self.in_a_turn(driver, signs, now),
+        }
+    }
+
+    fn in_a_turn(&self, driver: Driver, signs: &Signs, now: Now) -> State {
+        if driver == Driver::Hooks {
+            if let Some(fault) = signs.unheard.failure_after(self.turn.failure.clone()) {
+                return stalled(format!("the agent failed: {}", fault.message));
+            }
+            if signs.unheard.interrupted || self.turn.interrupted {
+                return stalled("you interrupted it");
+            }
+        }
+        let quiet = self.quiet_for(now);
+        if matches!(self.turn.phase, Phase::AwaitingPermission { .. }) && quiet > LATE_SECONDS {
+            stalled(format!("the host asked for your permission {} ago", rough_duration(quiet)))
+        } else if quiet > QUIET_SECONDS && !signs.in_gate {
+            stalled(format!("no sign of life for {}", rough_duration(quiet)))
+        } else {
+            State::Running
+        }
+    }
+
+    fn between_turns(&self, goal: &Goal, driver: Driver, now: Timestamp) -> State {
+        let wait = goal.waiting.as_ref().map(|waiting| (waiting.until, &waiting.what));
+        let wait = wait.or(self.drive.alarm.as_ref().map(|alarm| (alarm.at, &alarm.why)));
+        let quiet = now.seconds_since(goal.updated_at.max(self.drive.seen.unwrap_or(goal.updated_at)));
+        match wait {
+            Some((until, what)) if until > now => {
+                State::Waiting { seconds: until.seconds_since(now), what: what.clone() }
+            }
+            Some((until, _)) if now.seconds_since(until) > LATE_SECONDS => {
+                stalled("its wait is over and nothing has woken it")
+            }
+            Some(_) => State::Ready,
+            None if quiet > QUIET_SECONDS => stalled(format!("nothing has driven it for {}", rough_duration(quiet))),
+            None if driver == Driver::Hooks && quiet > BETWEEN_TURNS_SECONDS => stalled("its conversation is idle"),
+            None => State::Ready,
+        }
+    }
+}

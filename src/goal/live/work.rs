@@ -1,0 +1,99 @@
+//! The worker at work. One turn can last hours, so limits and pauses take hold here too.
+
+use super::{Activity, Backlog, Conversation, Effect, Live, Now, Phase, pause_if_active};
+use crate::goal::Goal;
+use crate::goal::pause::Reason;
+
+/// A worker that is told to stop gets this many refusals before its turn is ended for it.
+const REFUSALS: u32 = 2;
+
+/// Why the worker may do no more.
+enum Obstacle {
+    Paused,
+    Limit(String),
+    StopTyped,
+}
+
+impl Obstacle {
+    /// To follow "The goal".
+    fn describe(&self) -> String {
+        match self {
+            Self::Paused => "is paused".into(),
+            Self::Limit(limit) => limit.clone(),
+            Self::StopTyped => "is being stopped by the user".into(),
+        }
+    }
+}
+
+impl Live {
+    pub(super) fn count(&mut self, activity: &Activity) -> Effect {
+        let turn = &mut self.turn;
+        turn.spent.tokens = turn.spent.tokens.saturating_add(activity.tokens);
+        turn.calls.extend(&activity.calls);
+        turn.denials = turn.denials.saturating_add(activity.denials);
+        turn.interrupted |= activity.interrupted;
+        turn.failure = activity.failure_after(turn.failure.take());
+        if activity.calls.count > 0 {
+            self.note_work();
+        }
+        if activity.compacted {
+            self.forget_brief();
+        }
+        Effect::Nothing
+    }
+
+    /// A tool call shows that the model answers again. It doesn't show that a hang is over, since the call may be it.
+    fn note_work(&mut self) {
+        if !self.drive.hung {
+            self.drive.faults_in_a_row = 0;
+        }
+    }
+
+    fn obstacle(&self, goal: &Goal, backlog: Backlog) -> Option<Obstacle> {
+        if !goal.is_active() {
+            return Some(Obstacle::Paused);
+        }
+        goal.exhausted(self.turn.spent).map(Obstacle::Limit).or(backlog.stop.then_some(Obstacle::StopTyped))
+    }
+
+    pub(super) fn admit_tool_call(&mut self, goal: &mut Goal, conversation: &Conversation, now: Now) -> Effect {
+        let is_for_the_goal = (goal.wants_work() || self.is_running()) && !conversation.planning;
+        if !is_for_the_goal {
+            return Effect::Nothing;
+        }
+        if self.take_interrupt() {
+            return self.interrupt(goal);
+        }
+        // A subagent may work on in the background while the goal waits.
+        if self.is_running() || !conversation.in_subagent {
+            self.beat(now);
+            self.note_work();
+            self.drive.bare_continuations = 0;
+        }
+        let Some(obstacle) = self.obstacle(goal, conversation.backlog) else { return Effect::Nothing };
+        self.turn.refusals = self.turn.refusals.saturating_add(1);
+        if self.turn.refusals <= REFUSALS {
+            return Effect::Refuse(obstacle.describe());
+        }
+        // A turn that is cut short never reaches `decide`, which would have paused the goal.
+        if let Obstacle::Limit(limit) = &obstacle {
+            pause_if_active(goal, Reason::Limit.because(limit));
+        }
+        Effect::CutShort(obstacle.describe())
+    }
+
+    pub(super) fn heartbeat(&mut self, goal: &Goal, now: Now) -> Effect {
+        if self.is_running() {
+            self.beat(now);
+        }
+        self.obstacle(goal, Backlog::default()).map_or(Effect::Nothing, |obstacle| Effect::Refuse(obstacle.describe()))
+    }
+
+    pub(super) fn await_permission(&mut self, now: Now) -> Effect {
+        if self.is_running() {
+            self.beat(now);
+            self.turn.phase = Phase::AwaitingPermission { since: now.awake };
+        }
+        Effect::Nothing
+    }
+}
