@@ -9,6 +9,7 @@ use super::{StoreError, Thread};
 use crate::goal::{Goal, format, text, trust};
 use crate::sys::clock;
 use crate::sys::files::{self, FileError};
+use crate::sys::log::OrLog;
 
 pub struct Earlier {
     pub goal: Goal,
@@ -115,7 +116,7 @@ impl Thread {
             if let Some(earlier) = self.open(&kept).filter(|earlier| !is_current(&earlier.goal)) {
                 let _ = std::fs::remove_dir_all(self.output_folder(&earlier.goal));
             }
-            let _ = std::fs::remove_file(kept.path);
+            std::fs::remove_file(kept.path).or_log("drop an earlier goal");
         }
     }
 }

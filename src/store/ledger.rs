@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use super::Thread;
 use crate::goal::{Goal, format, text};
 use crate::sys::files::{self, At, FileError};
+use crate::sys::log::OrLog;
 use crate::sys::protect::Manifest;
 use crate::sys::{clock, env};
 
@@ -19,6 +20,8 @@ const NEXT: &str = "next.json";
 const SYNCED: &str = "synced.json";
 const STAGING: &str = "tmp";
 const PATH: &str = "path";
+/// Names the turn whose questions the user has answered. The goal file says so only when that turn is saved.
+const ANSWERED: &str = "answered";
 const GONE: &str = "gone";
 const DAY: i64 = 24 * 3600;
 pub(super) const KEPT_SECONDS: i64 = 30 * DAY;
@@ -33,6 +36,10 @@ pub(super) enum Saved {
 
 fn goals_folder() -> Option<PathBuf> {
     Some(env::state_folder()?.join("goals"))
+}
+
+fn due_turn(goal: &Goal) -> String {
+    format!("{} {}", goal.goal_id, goal.next_turn())
 }
 
 impl Entry {
@@ -82,7 +89,7 @@ impl Entry {
         fs::rename(self.0.join(NEXT), &last).at("write", &last)?;
         if synced {
             self.remove(&[SYNCED, GONE]);
-            let _ = fs::hard_link(last, self.0.join(SYNCED));
+            fs::hard_link(last, self.0.join(SYNCED)).or_log("keep the synced save");
         }
         Ok(())
     }
@@ -97,6 +104,15 @@ impl Entry {
 
     pub(super) fn abandon(&self) {
         self.remove(&[NEXT]);
+    }
+
+    pub(super) fn note_answer(&self, thread: &Thread, goal: &Goal) -> Result<(), FileError> {
+        self.create(thread)?;
+        files::overwrite(&self.0.join(ANSWERED), due_turn(goal).as_bytes())
+    }
+
+    pub(super) fn has_answer(&self, goal: &Goal) -> bool {
+        self.read(ANSWERED).is_some_and(|answered| answered == due_turn(goal).as_bytes())
     }
 
     pub fn forget(&self) {
@@ -118,7 +134,7 @@ impl Entry {
     /// Makes the last save an earlier goal, and leaves the entry with no current one.
     pub(super) fn retire_last(&self, thread: &Thread) {
         let Some((name, goal)) = self.last_readable(thread) else { return };
-        let _ = files::sync(&self.0.join(name));
+        files::sync(&self.0.join(name)).or_log("sync the last save");
         if thread.shelve(&self.0, &goal.goal_id, |path| fs::rename(self.0.join(name), path).at("write", path)).is_ok() {
             self.forget();
         }

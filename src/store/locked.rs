@@ -154,6 +154,12 @@ impl<'a> Locked<'a> {
         Ok(None)
     }
 
+    /// Keeps that the user has answered: in the ledger, so that the goal file is still replaced only once a turn.
+    pub fn save_answer(&mut self, stored: &mut Stored) -> Result<(), StoreError> {
+        let noted = self.entry().and_then(|entry| entry.note_answer(self.thread, &stored.goal));
+        if noted.or_log("note the answer in the ledger").is_some() { Ok(()) } else { self.save(stored) }
+    }
+
     /// A note is disposable, so failing to write one is no reason to fail a turn.
     pub fn save_note(&self, note: &Note) {
         note.write(&self.thread.hidden("note")).or_log("write the note");

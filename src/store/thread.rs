@@ -129,6 +129,9 @@ impl Thread {
             }
         };
         let note = note.fitted_to(&goal);
+        if !goal.blockers.is_empty() && Entry::of(self).is_some_and(|entry| entry.has_answer(&goal)) {
+            goal.blockers.clear();
+        }
         let newly_paused = !was_unapproved && goal.is_paused_for(pause::Reason::Unapproved);
         Ok(Stored { goal, note, foreign, unapproved, newly_paused, saved })
     }

@@ -6,6 +6,7 @@ mod support;
 mod adapters;
 mod breakers;
 mod config;
+mod every_driver;
 mod exit_codes;
 mod first_goal;
 mod footprint;

@@ -32,7 +32,10 @@ fn a_control_word_counts_in_any_case_and_only_alone() {
         words.split('|').for_each(|word| assert_eq!(parse(word).as_ref(), Ok(&command), "{word}"));
     }
     assert_eq!(statement("-- stop").objective.as_deref(), Some("stop"));
-    assert_eq!(["/goal x", " $goal x", "/goals x", "see /goal x"].map(arguments), [Some("x"), Some("x"), None, None]);
+    assert_eq!(
+        ["/goal x", " $goal x", "/goals x", "see /goal x"].map(command_arguments),
+        [Some("x"), Some("x"), None, None]
+    );
 }
 
 #[test]

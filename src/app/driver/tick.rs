@@ -30,7 +30,7 @@ pub struct Recorded {
     pub finished: Option<Card>,
 }
 
-/// Safe to repeat: it saves the goal only to pause it or to take an answer.
+/// Safe to repeat: it saves the goal only to pause it or to follow it to a new branch.
 pub fn begin(place: &Place, caller: &Caller, messages: &[String], wants_whole: bool) -> Result<Tick, Error> {
     let thread = place.existing_thread()?;
     let mut locked = thread.lock(PATIENCE)?;

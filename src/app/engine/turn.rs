@@ -16,18 +16,21 @@ use crate::sys::{clock, signals};
 use crate::view::card::Card;
 use crate::view::run::Event;
 
-/// Steps the turn in progress. If that pauses the goal, answers its question or moves it to another branch, the goal
-/// is saved at once, since the note has no authority. The caller saves the note.
+/// Steps the turn in progress, and keeps at once what must not rest on the note: a pause, a move to another branch
+/// or the user's answer. The caller saves the note.
 pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Result<Effect, Error> {
-    let standing = |Stored { goal, .. }: &Stored| (goal.status, goal.blockers.len(), goal.work_branch.clone());
-    let (before, was_active) = (standing(stored), stored.goal.is_active());
+    let was_active = stored.goal.is_active();
+    let was_blocked = !stored.goal.blockers.is_empty();
+    let work_branch = stored.goal.work_branch.clone();
     let effect = stored.step(event);
     tracing::info!(turn = stored.goal.next_turn(), ?effect, "step");
-    if standing(stored) != before {
-        locked.save(stored)?;
-    }
     if was_active && !stored.goal.is_active() {
+        locked.save(stored)?;
         notify::announce(locked.thread, &stored.goal);
+    } else if stored.goal.work_branch != work_branch {
+        locked.save(stored)?;
+    } else if was_blocked && stored.goal.blockers.is_empty() {
+        locked.save_answer(stored)?;
     }
     Ok(effect)
 }

@@ -156,7 +156,10 @@ impl Live {
         // What the user has typed would wait for as long as we block stops.
         if conversation.can_wake && (backlog.message || backlog.command) && goal.wants_work() {
             // The host hands a message to the model with no prompt event, so its turn must be open already.
-            if backlog.message && self.open_turn(goal, &start, now).is_ok() {
+            if backlog.message {
+                if let Err(refusal) = self.open_turn(goal, &start, now) {
+                    return refusal;
+                }
                 self.turn.spoke = self.drive.last_turn.user_spoke;
             }
             self.drive.alarm = Some(Alarm { at: now.wall.plus(YIELD_SECONDS), why: "your input to be taken".into() });

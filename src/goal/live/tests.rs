@@ -1,1 +1,147 @@
+use super::*;
+use crate::goal::Draft;
+use crate::goal::decide::{Decision, Next};
+use crate::goal::fault::{Kind, RetryPolicy};
+use crate::goal::limits::Limit;
+use crate::goal::objective::Objective;
+use crate::goal::pause::Reason;
+use crate::goal::progress::Progress;
+use crate::goal::thread_id::ThreadId;
+use crate::goal::turn::Turn;
 
+struct Scene {
+    goal: Goal,
+    live: Live,
+    now: Now,
+}
+
+impl Scene {
+    fn in_a_turn() -> Self {
+        let now = Now { wall: Timestamp::from_unix(1_800_000_000), awake: Duration::ZERO, file_ns: 0 };
+        let draft = Draft { objective: Objective::new("tidy up").unwrap(), terms: Default::default() };
+        let goal = Goal::new(draft, "id".into(), &ThreadId::preferred(None), now.wall);
+        let mut scene = Self { live: Live::new(&goal), goal, now };
+        assert_eq!(scene.begin(Cause::Loop, &[]), Effect::Work { whole: true, answered: false });
+        scene
+    }
+
+    fn send(&mut self, event: Event) -> Effect {
+        step(&mut self.goal, &mut self.live, event, self.now)
+    }
+
+    fn after(&mut self, seconds: u64) -> &mut Self {
+        self.now.awake += Duration::from_secs(seconds);
+        self.now.wall = self.now.wall.plus(seconds);
+        self
+    }
+
+    fn begin(&mut self, cause: Cause, messages: &[String]) -> Effect {
+        self.send(Event::Begin(Start { cause, messages, head: None, reader: "" }))
+    }
+
+    fn call(&mut self) -> Effect {
+        self.send(Event::ToolCall(&Conversation::default()))
+    }
+
+    fn fail(&mut self, kind: Kind) -> Effect {
+        let retries = Some(RetryPolicy { first_delay: 2, wait_for_quota: false });
+        let effect = self.send(Event::Failed { fault: &Fault::new(kind, "no"), retries });
+        self.begin(Cause::Loop, &[]);
+        effect
+    }
+
+    fn end(&mut self) -> Turn {
+        let closing = Closing { number: self.goal.next_turn(), ..Closing::default() };
+        let turn = conclude(&mut self.goal, &mut self.live, &closing, self.now);
+        let decision = Box::new(Decision { next: Next::GoOn, progress: Progress::default(), verification: None });
+        self.send(Event::Decided { turn: &turn, decision });
+        turn
+    }
+}
+
+#[test]
+fn at_a_limit_two_calls_are_refused_and_the_third_ends_the_turn() {
+    let mut scene = Scene::in_a_turn();
+    scene.goal.terms.limits.seconds = Limit::of(60);
+    assert_eq!(scene.after(59).call(), Effect::Nothing);
+    assert!(matches!(scene.after(1).call(), Effect::Refuse(_)));
+    assert!(matches!(scene.call(), Effect::Refuse(_)) && scene.goal.is_active());
+    assert!(matches!(scene.call(), Effect::CutShort(_)) && scene.goal.is_paused_for(Reason::Limit));
+}
+
+#[test]
+fn time_at_a_permission_prompt_is_no_work_and_soon_a_stall() {
+    let mut scene = Scene::in_a_turn();
+    scene.after(10).send(Event::PermissionPrompt);
+    scene.after(200);
+    assert!(matches!(scene.live.state(&scene.goal, Signs::default, scene.now), State::Stalled(_)));
+    scene.call();
+    assert_eq!(scene.live.spent().time.as_secs(), 10);
+}
+
+#[test]
+fn retries_back_off_and_the_fourth_fault_in_a_row_pauses() {
+    let mut scene = Scene::in_a_turn();
+    for seconds in [2, 8, 32] {
+        assert_eq!(scene.fail(Kind::Transient), Effect::Retry { seconds });
+    }
+    assert_eq!(scene.fail(Kind::Transient), Effect::Paused);
+}
+
+#[test]
+fn work_between_faults_earns_more_retries_but_not_for_a_hang_and_not_for_ever() {
+    for (kind, tries) in [(Kind::Transient, 10), (Kind::Silent, 4)] {
+        let mut scene = Scene::in_a_turn();
+        let paused_at = (1..=20).find(|_| {
+            scene.call();
+            scene.fail(kind) == Effect::Paused
+        });
+        assert_eq!(paused_at, Some(tries));
+    }
+}
+
+#[test]
+fn one_denial_among_many_calls_matters_only_in_the_second_turn_running() {
+    let mut scene = Scene::in_a_turn();
+    let mut activity = Activity { denials: 1, ..Activity::default() };
+    ["a", "b", "c"].iter().for_each(|action| activity.calls.add(action, ""));
+    for is_stuck in [false, true] {
+        scene.send(Event::Did(&activity));
+        assert_eq!(scene.end().denied.is_some(), is_stuck);
+    }
+}
+
+#[test]
+fn an_answer_that_a_tick_repeats_is_no_steering_but_the_same_word_in_a_conversation_is() {
+    let mut scene = Scene::in_a_turn();
+    scene.goal.blockers.push("stop or go on?".into());
+    let stop = ["stop".to_owned()];
+    for _ in 0..2 {
+        assert!(matches!(scene.begin(Cause::Tick, &stop), Effect::Work { answered: true, .. }));
+    }
+    assert_eq!(scene.begin(Cause::Wake, &stop), Effect::Paused);
+}
+
+#[test]
+fn advice_is_kept_until_a_brief_has_carried_it() {
+    let mut scene = Scene::in_a_turn();
+    scene.send(Event::Resume);
+    scene.goal.progress.message = Some("use tabs".into());
+    scene.end();
+    assert!(scene.goal.progress.message.is_some());
+    scene.begin(Cause::Loop, &[]);
+    scene.end();
+    assert_eq!(scene.goal.progress.message, None);
+}
+
+#[test]
+fn only_the_first_waker_takes_an_alarm() {
+    let mut scene = Scene::in_a_turn();
+    let retries = Some(RetryPolicy { first_delay: 2, wait_for_quota: false });
+    scene.send(Event::Failed { fault: &Fault::new(Kind::Transient, "no"), retries });
+    let alarm = scene.live.alarm().unwrap().clone();
+    let start = Start { cause: Cause::Wake, messages: &[], head: None, reader: "" };
+    let rang = || Event::AlarmRang { alarm: &alarm, start: start.clone(), backlog: Backlog::default() };
+    assert!(matches!(scene.send(rang()), Effect::Work { .. }));
+    assert_eq!(scene.send(rang()), Effect::Nothing);
+}

@@ -12,6 +12,6 @@ mod turns;
 mod waits;
 mod words;
 
-use self::conversation::Conversation;
+pub use self::conversation::Conversation;
 
 const WORKING: &str = "GOAL working: one step further";

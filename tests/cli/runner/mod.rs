@@ -6,7 +6,7 @@ mod faults;
 mod output;
 mod queue;
 mod schedule;
-mod scripted_claude;
+pub mod scripted_claude;
 mod stopping;
 mod workflow;
 
@@ -29,7 +29,7 @@ fn events(outcome: &Outcome) -> Vec<Value> {
 
 /// Reads a runner's `--events` up to the first of this name, and leaves the rest unread.
 #[track_caller]
-fn next_event(runner: &mut Child, name: &str) -> Value {
+pub fn next_event(runner: &mut Child, name: &str) -> Value {
     let stdout: &mut dyn Read = runner.stdout.as_mut().unwrap();
     let lines = BufReader::with_capacity(1, stdout).lines();
     let mut events = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());

@@ -5,11 +5,11 @@ use std::time::Duration;
 use super::Hook;
 use super::ownership::Found;
 use crate::app::Error;
-use crate::app::engine::meter;
 use crate::app::engine::turn::{self, Ended, Ending};
 use crate::app::engine::workspace::Workspace;
+use crate::app::engine::{card, meter};
 use crate::goal::fault::{Fault, RetryPolicy};
-use crate::goal::live::{Closing, Effect, Event};
+use crate::goal::live::{Closing, Effect, Event, State};
 use crate::goal::message::MARK;
 use crate::goal::report::Report;
 use crate::goal::turn::Stale;
@@ -139,7 +139,12 @@ impl Hook<'_> {
         let effect =
             turn::apply(locked, stored, Event::Next { conversation: &conversation, reader: &self.event.session })?;
         let mut news: String = finished.iter().map(|card| line::news(card, self.dialect) + "\n").collect();
-        news += &self.news(locked.thread, stored);
+        let mut card = card::drivers_own(locked.thread, stored.clone());
+        // The turn that has ended is the news, not the few seconds that we yield for.
+        if effect == Effect::Yield {
+            card.state = State::Ready;
+        }
+        news += &line::news(&card, self.dialect);
         let carry_on = self.dialect.say("continue");
         Ok(match effect {
             Effect::Work { whole, .. } => Action::Continue(self.brief(stored, whole, Heard::Nothing)).telling(news),
