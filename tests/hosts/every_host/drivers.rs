@@ -1,12 +1,15 @@
 //! Each scenario in each host, by hooks and by the runner. A gap that a host forces is named in docs/hosts.md.
 
+use std::fs;
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use serde_json::json;
 
 use super::trial::{Driver, Hold, THOUSAND, Trial, claim_done, command, goal, install};
 use crate::rig::step::{fail, say, shell};
-use crate::rig::{Host, Rig, for_each_host};
+use crate::rig::{Host, Rig, for_each_host, wait_until};
 
 /// Turns each `fn scenario(trial: &Trial)` into `scenario::hooks::claude`, `scenario::runner::claude` and so on.
 macro_rules! by_both_drivers {
@@ -95,16 +98,34 @@ fn a_turn_limit_a_blocker_and_a_topic_change_each_stop_the_work(trial: &Trial) {
 }
 
 /// Each call differs, since some hosts end a loop of like ones by themselves.
-fn call_tools_for_ever(trial: &Trial, command: &'static str) {
+///
+/// A real model is slower than a host's transcript and than the runner's watch. This one stands for that by waiting
+/// for them: under hooks until its last call is on disk, and under the runner for ever after its third.
+fn call_tools_for_ever(trial: &Trial) {
     let calls = AtomicUsize::new(0);
-    let call = move || shell(format!("echo {} >> ran; {command}", calls.fetch_add(1, Ordering::Relaxed)));
-    // Hosts write their transcripts a moment late, and no real model answers sooner than that.
-    trial.rig.model.worker.otherwise(move |_| call().usage(THOUSAND).after(std::time::Duration::from_millis(400)));
+    let driver = trial.driver;
+    let home = trial.rig.home.clone();
+    let command = |call: usize| format!("echo call-{call}- | tee -a ran");
+    trial.rig.model.worker.otherwise(move |_| {
+        let call = calls.fetch_add(1, Ordering::Relaxed);
+        if driver == Driver::Hooks && call > 0 {
+            wait_until("the last call is in the transcript", || is_in_a_transcript(&home, &command(call - 1)));
+        }
+        let delay = if driver == Driver::Runner && call >= 3 { Duration::from_secs(3600) } else { Duration::ZERO };
+        shell(command(call)).usage(THOUSAND).after(delay)
+    });
+}
+
+fn is_in_a_transcript(path: &Path, text: &str) -> bool {
+    if path.extension().is_some_and(|extension| extension == "jsonl") {
+        return fs::read_to_string(path).is_ok_and(|rows| rows.contains(text));
+    }
+    let mut entries = fs::read_dir(path).into_iter().flatten().flatten();
+    entries.any(|entry| !entry.path().is_symlink() && is_in_a_transcript(&entry.path(), text))
 }
 
 fn a_token_limit_holds_in_mid_turn_against_a_worker_that_ignores_it(trial: &Trial) {
-    // The runner watches from outside, so the calls take long enough for it to see each.
-    call_tools_for_ever(trial, if trial.driver == Driver::Runner { "sleep 1" } else { "true" });
+    call_tools_for_ever(trial);
 
     let ended = trial.start("work on", &["--max-tokens", "2500"]).wait();
 
@@ -120,13 +141,13 @@ fn a_pause_from_outside_holds_from_the_next_tool_call(trial: &Trial) {
     let (rig, worker) = (&trial.rig, &trial.rig.model.worker);
     let (hold, held) = Hold::before(shell("touch ran"));
     worker.script([shell("touch before"), held]);
-    call_tools_for_ever(trial, "true");
+    call_tools_for_ever(trial);
     let work = trial.start("work on", &[]);
 
     hold.wait();
     rig.goal_state(&["pause"]).succeeds();
     // The runner ends the agent at once. Hooks get their say at its next tool call.
-    let hold = Some(hold).filter(|_| trial.driver == Driver::Runner);
+    let hold = (trial.driver == Driver::Runner).then_some(hold);
     let ended = work.wait();
     drop(hold);
 

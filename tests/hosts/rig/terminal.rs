@@ -31,7 +31,9 @@ impl<'a> Terminal<'a> {
 
     /// Types one line and presses Enter.
     pub fn submit(&self, line: &str) -> &Self {
-        self.type_text(line).enter()
+        // A busy host would read the text and the Enter at once, so the pause starts only when it has shown the text.
+        let last_word = line.split_whitespace().next_back().unwrap_or_default();
+        self.type_text(line).wait_for(last_word).enter()
     }
 
     pub fn type_text(&self, text: &str) -> &Self {
