@@ -23,7 +23,7 @@ sum=$(sh add.sh 2 3)
 [ "$sum" = 5 ] || { echo "add 2 3 gave $sum, not 5"; exit 1; }
 END
 cat > ../worker.sh <<'END'
-if grep -q 'gave -1, not 5'; then
+if [ "$GOAL_STATE_TURN" = 2 ] && grep -q 'gave -1, not 5'; then
     echo 'echo $(($1 + $2))' > add.sh
     echo 'GOAL done: add.sh subtracted; now it adds'
     echo "- [x] add.sh adds. Evidence: add 2 3 prints $(sh add.sh 2 3)"

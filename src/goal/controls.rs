@@ -2,7 +2,6 @@
 
 use super::limits::{Spent, Totals};
 use super::pause::{Halt, Pause};
-use super::progress::Progress;
 use super::timestamp::Timestamp;
 use super::verification::Verification;
 use super::{Actor, Draft, Edit, Goal, Status, Unknown};
@@ -28,7 +27,7 @@ impl Goal {
         self.waiting = None;
         self.verification = None;
         let earlier = std::mem::take(&mut self.progress);
-        self.progress = Progress { missing: earlier.missing, exit_codes: earlier.exit_codes, ..Progress::default() };
+        self.progress = earlier.without_the_breakers();
         let exhausted = self.exhausted(Spent::default()).is_some();
         if exhausted {
             self.usage.allowance_from =

@@ -1,6 +1,7 @@
 //! The one decision that ends a turn under every driver.
 
-use super::change::{self, Change, Flag};
+use super::change::{Change, Flag};
+use super::doubt::Doubt;
 use super::gap::Gap;
 use super::gate::{self, Passage};
 use super::pause::{Halt, Reason};
@@ -22,17 +23,19 @@ const LONGEST_CHECK_IN: u64 = 2 * 3600;
 /// What the runtime has found out for itself. Each is gathered only when [`decide`] asks for it.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
+    pub work: Option<Work>,
     pub protected: Option<Protected>,
     pub checks: Option<Vec<CheckResult>>,
-    pub tree: Option<Tree>,
+    pub scrutiny: Option<Scrutiny>,
     pub judgement: Option<Judgement>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
+    Work,
     Protected,
     Checks,
-    Tree,
+    Scrutiny,
     Judgement,
 }
 
@@ -51,21 +54,29 @@ pub struct CheckResult {
     pub suite: Option<Suite>,
 }
 
+/// What the worker has changed since the goal was set.
 #[derive(Clone, Debug, Default)]
-pub struct Tree {
+pub struct Work {
     pub commit: Option<String>,
-    pub digest: String,
-    /// Since the goal was set.
-    pub changes: Vec<Change>,
-    /// Source files whose own tests are among what changed. Looked for only on a claim.
-    pub edited_tests: Vec<String>,
-    /// Something was written or committed during this turn.
-    pub touched: bool,
+    /// Of the changes; `None` in a tree that is too large to keep.
+    pub digest: Option<String>,
+    pub files: usize,
+    /// The worktree that it lies in, if that is not the goal's own.
+    pub worktree: Option<String>,
 }
 
-impl Tree {
-    pub fn flags(&self, checks: &[String]) -> Vec<Flag> {
-        change::flags(&self.changes, &self.edited_tests, checks)
+/// What came of looking for evidence against a claim whose checks pass.
+#[derive(Clone, Debug, Default)]
+pub struct Scrutiny {
+    pub doubts: Vec<Doubt>,
+    pub flagged: Vec<Flag>,
+    pub mended_tests: u64,
+}
+
+impl Work {
+    /// Changes when a file does, or a commit is made.
+    pub fn state(&self) -> Option<String> {
+        Some(text::digest(format!("{:?}{}", self.commit, self.digest.as_ref()?)))
     }
 }
 
@@ -95,6 +106,8 @@ pub enum Next {
 
 /// Decides what follows `turn`, or names the fact that it must know first.
 pub fn decide(goal: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Result<Decision, Need> {
+    // Asked for whatever follows, since every turn ends with a snapshot.
+    let work = facts.work.as_ref().ok_or(Need::Work)?;
     let mut progress = Progress { missing: Vec::new(), message: None, check_ins: 0, ..goal.progress.clone() };
     let mut verification = None;
     let outcome = &turn.report.outcome;
@@ -113,14 +126,13 @@ pub fn decide(goal: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Result
         _ => match gate::pass(goal, turn, facts, &mut progress, now)? {
             Passage::Open(receipt) => {
                 verification = Some(receipt);
-                let review = Reason::Review.because("the gate passed and the work awaits your review");
-                if goal.terms.review { Next::Pause(review) } else { Next::Complete }
+                if goal.terms.review { Next::Pause(gate::awaiting_review()) } else { Next::Complete }
             }
             Passage::Halted(halt, receipt) => {
                 verification = receipt;
                 Next::Pause(halt)
             }
-            Passage::Shut => go_on(goal, turn, facts, &mut progress)?,
+            Passage::Shut => go_on(goal, turn, work, &mut progress),
         },
     };
     Ok(Decision { next, progress, verification })
@@ -151,29 +163,27 @@ fn wait(goal: &Goal, turn: &Turn, progress: &mut Progress, now: Timestamp) -> Ne
 }
 
 /// The breakers have the last word before another turn.
-fn go_on(goal: &Goal, turn: &Turn, facts: &Facts, progress: &mut Progress) -> Result<Next, Need> {
+fn go_on(goal: &Goal, turn: &Turn, work: &Work, progress: &mut Progress) -> Next {
     if let Some(pause) = limit(goal, turn) {
-        return Ok(pause);
+        return pause;
     }
     let before = &goal.progress;
     progress.calls = turn.calls.digest();
-    progress.tree = None;
+    // Where the files go unseen, new words are all that a worker can show.
+    progress.tree = work.state().or_else(|| Some(text::digest(&turn.report.outcome)));
     let new_calls = progress.calls.is_some() && progress.calls != before.calls && turn.denied.is_none();
     let checks_moved = !before.exit_codes.is_empty() && progress.exit_codes != before.exit_codes;
-    let moved = new_calls || checks_moved || {
-        let tree = facts.tree.as_ref().ok_or(Need::Tree)?;
-        progress.tree = Some(text::digest(format!("{:?}{}", tree.commit, tree.digest)));
-        if before.tree.is_some() { progress.tree != before.tree } else { tree.touched }
-    };
+    let files_moved = if before.tree.is_some() { progress.tree != before.tree } else { work.files > 0 };
+    let moved = new_calls || checks_moved || files_moved;
     // Claiming again after the judge broke is all that a worker can do.
     let excused = progress.missing.iter().any(|gap| matches!(gap, Gap::JudgeFailed { .. }));
     progress.idle_turns = if moved { 0 } else { before.idle_turns.saturating_add((!excused).into()) };
-    Ok(match (&turn.denied, &turn.dead_end) {
+    match (&turn.denied, &turn.dead_end) {
         (Some(denied), _) if !moved => Next::Pause(Reason::Error.because(denied)),
         _ if progress.idle_turns >= IDLE_TURNS => Next::Pause(Reason::NoProgress.because(format!(
             "{IDLE_TURNS} turns in a row made no progress: no new tool calls, no change in the checks or the files"
         ))),
         (_, Some(dead_end)) => Next::Pause(Reason::NoProgress.because(dead_end)),
         _ => Next::GoOn,
-    })
+    }
 }

@@ -2,6 +2,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::Change;
+use super::decide::CheckResult;
+use super::doubt::Doubt;
 use super::text::{count, excerpt};
 use super::verification::CheckRun;
 
@@ -31,6 +33,9 @@ pub enum Gap {
         run: CheckRun,
         output: String,
     },
+    Doubt {
+        doubt: Doubt,
+    },
     Refused {
         reason: String,
     },
@@ -40,6 +45,11 @@ pub enum Gap {
 }
 
 impl Gap {
+    /// `None` if the check passed.
+    pub(super) fn of_check(CheckResult { run, output, .. }: &CheckResult) -> Option<Self> {
+        (!run.passed()).then(|| Self::Check { run: run.clone(), output: output.clone() })
+    }
+
     /// A few words for the user.
     pub fn summary(&self) -> String {
         match self {
@@ -54,6 +64,7 @@ impl Gap {
                 _ => format!("{} changed", count(*total, "protected file")),
             },
             Self::Check { run, .. } => format!("`{}` {}", excerpt(&run.command, 60), run.ending()),
+            Self::Doubt { doubt } => excerpt(&doubt.what, 200),
             Self::Refused { reason } => format!("the judge refused: {}", excerpt(reason, 160)),
             Self::JudgeFailed { error } => format!("the judge failed: {}", excerpt(error, 160)),
         }

@@ -2,14 +2,16 @@
 
 pub mod amendment;
 pub mod amount;
+pub mod baseline;
 pub mod change;
 pub mod command;
 mod controls;
 pub mod decide;
+pub mod doubt;
 pub mod fault;
 pub mod format;
 pub mod gap;
-mod gate;
+pub mod gate;
 pub mod grader;
 pub mod history;
 pub mod limits;
@@ -38,7 +40,7 @@ pub mod verification;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::change::Baseline;
+use self::baseline::Baseline;
 use self::history::History;
 use self::limits::Usage;
 use self::objective::Objective;

@@ -84,6 +84,19 @@ pub fn purpose(call: &Call) -> Option<Purpose> {
     command(name, &arguments).or_else(|| tasks(name, &arguments))
 }
 
+/// Whether the calls only lint, type-check or search, and so run none of the project's code.
+pub fn only_read_the_code(calls: &[Call]) -> bool {
+    const READERS: &str = "grep egrep rg git test [ [[ ls find wc cat head tail echo printf cd set exit true false";
+    let reads = |call: &Call| matches!(purpose(call), Some(Lint | Types)) || is_in(READERS, call.name());
+    !calls.is_empty() && calls.iter().all(reads)
+}
+
+/// Whether a call asks a server or a service, whose answer can change while the files don't.
+pub fn ask_outside(calls: &[Call]) -> bool {
+    const CLIENTS: &str = "curl wget http nc ssh ping dig gh docker kubectl systemctl psql pg_isready mysql redis-cli";
+    calls.iter().any(|call| is_in(CLIENTS, call.name()))
+}
+
 fn option_does_more(program: &str, word: &str) -> bool {
     if let Some(long) = word.strip_prefix("--") {
         let is_off = long.starts_with("no-") || long.ends_with("=false");

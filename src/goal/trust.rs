@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::amendment::Amendment;
-use super::change::Baseline;
+use super::baseline::Baseline;
 use super::limits::{Budget, Spent, Totals};
 use super::objective::Objective;
 use super::owner::Owner;

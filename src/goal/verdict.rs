@@ -48,7 +48,7 @@ impl Verdict {
             rest = &rest[rest.len() - unread.len()..];
             let impossible = answer.impossible.unwrap_or(false);
             let reason = answer.reason.filter(|reason| !reason.trim().is_empty());
-            let reason = text::excerpt(reason.as_deref().unwrap_or("no reason given"), 1000);
+            let reason = text::excerpt(reason.as_deref().unwrap_or("no reason given"), 3000);
             if found.as_ref().is_none_or(|earlier| earlier.ok || !answer.ok) {
                 found = Some(Self { ok: answer.ok && !impossible, reason, impossible });
             }

@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::{Flag, How, Role};
+use super::doubt::Doubt;
 use super::format::is_default;
 use super::timestamp::Timestamp;
 use super::{Actor, Unknown};
@@ -19,6 +20,12 @@ pub struct Verification {
     #[serde(skip_serializing_if = "is_default")]
     pub protected_files: Option<usize>,
     pub checks: Vec<CheckRun>,
+    /// Absent on a receipt from before checks had a baseline.
+    #[serde(skip_serializing_if = "is_default")]
+    pub gain: Option<Gain>,
+    /// What the runtime found against the claim. Only the judge or the user can set these aside.
+    #[serde(skip_serializing_if = "is_default")]
+    pub doubts: Vec<Doubt>,
     #[serde(skip_serializing_if = "is_default")]
     pub judge: Option<Ruling>,
     /// Who ran `accept`.
@@ -28,7 +35,10 @@ pub struct Verification {
     pub flagged: Vec<Flag>,
     #[serde(skip_serializing_if = "is_default")]
     pub commit: Option<String>,
-    /// A digest of the files' names and contents, committed or not.
+    /// The worktree that was checked, if the worker had moved to another.
+    #[serde(skip_serializing_if = "is_default")]
+    pub worktree: Option<String>,
+    /// A digest of the worker's changes, committed or not.
     #[serde(skip_serializing_if = "is_default")]
     pub tree: Option<String>,
     /// The save did not reach the ledger, so nothing will bear this receipt out.
@@ -36,6 +46,20 @@ pub struct Verification {
     pub unrecorded: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
+}
+
+/// How the finish differs from the start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Gain {
+    /// How many files the worker changed; null in a tree that is too large to keep.
+    pub files: Option<usize>,
+    /// Tests that failed at the start and pass now.
+    pub mended_tests: u64,
+    /// Checks that failed at the start.
+    pub mended_checks: usize,
+    /// Checks that passed at the start too. Of any others, the start is not known.
+    pub still_passing: usize,
 }
 
 /// A requirement and the worker's evidence for it.
@@ -91,9 +115,13 @@ impl Verification {
         self.judge.as_ref().is_some_and(|ruling| ruling.ok)
     }
 
-    /// A check whose script the worker rewrote is the worker's word again.
+    /// Passing checks prove something only if no doubt stands, and a check's result or a file has changed.
     pub fn checks_vouch(&self) -> bool {
-        let rewritten = |flag: &Flag| flag.role == Role::CheckScript && flag.change.how != How::Added;
-        !self.checks.is_empty() && self.checks.iter().all(CheckRun::passed) && !self.flagged.iter().any(rewritten)
+        let is_rewritten = |flag: &Flag| flag.role == Role::CheckScript && flag.change.how != How::Added;
+        let proves = match &self.gain {
+            Some(gain) => gain.mended_checks > 0 || gain.files.is_some_and(|files| files > 0),
+            None => !self.flagged.iter().any(is_rewritten),
+        };
+        proves && self.doubts.is_empty() && !self.checks.is_empty() && self.checks.iter().all(CheckRun::passed)
     }
 }

@@ -72,6 +72,13 @@ impl Brief<'_> {
         let goal = self.goal;
         let mut checks = 0;
         let mut notes: Vec<_> = goal.progress.missing.iter().map(|gap| explain(gap, &mut checks)).collect();
+        if goal.progress.missing.iter().any(|gap| matches!(gap, Gap::Doubt { .. })) {
+            notes.push(
+                "The checks pass, but that puts your claim in doubt. Mend the real cause; or, if the change is right, \
+                 report again, name the test or file and say why."
+                    .into(),
+            );
+        }
         let quote = |said: &String| format!("<user_message>{}</user_message>", data(text::head(said, 4000)));
         let waited = |what: &str| format!("You were waiting for <wait>{}</wait>. See where that stands.", data(what));
         notes.extend(goal.waiting.iter().map(|waiting| waited(&waiting.what)));
@@ -121,6 +128,10 @@ fn explain(gap: &Gap, checks: &mut usize) -> String {
                 if *checks > OUTPUTS || output.is_empty() { String::new() } else { format!("\n{}\n", data(output)) };
             format!("<check>`{}` {}{output}</check>", data(&run.command), run.ending())
         }
+        Gap::Doubt { doubt } => {
+            let detail = if doubt.detail.is_empty() { String::new() } else { format!("\n{}\n", data(&doubt.detail)) };
+            format!("<doubt>{}{detail}</doubt>", data(&doubt.what))
+        }
         Gap::Refused { reason } => format!("The judge refused your claim: <reason>{}</reason>", data(reason)),
         Gap::JudgeFailed { .. } => "The judge failed, which is no fault of yours. Give your report again.".into(),
     }
@@ -133,7 +144,7 @@ fn terms(goal: &Goal) -> String {
     };
     let lines = [
         line("The runtime runs these itself, and they must pass", &terms.checks),
-        line("These files must not change", &terms.protect),
+        line("These files must keep their content; you may add others beside them", &terms.protect),
     ];
     lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }

@@ -1,19 +1,44 @@
-//! What the judge is given: at most 32 KB besides the objective, however long the work was.
+//! What the judge is given: the work's diff in at most 64 KB, and at most 56 KB more besides the objective.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 
 use super::{data, fill};
+use crate::goal::change::{Change, Flag, Role};
 use crate::goal::decide::{CheckResult, Facts};
+use crate::goal::doubt::Doubt;
 use crate::goal::report::Claim;
 use crate::goal::turn::Turn;
 use crate::goal::{Goal, text};
 
 // Each section's share, in bytes after escaping.
+const DOUBTS: usize = 6000;
+const REFUSALS: usize = 4000;
+const SPECIFICATION: usize = 12_000;
 const CLAIMS: usize = 8000;
 const CHECKS: usize = 4000;
-const CHANGES: usize = 2500;
-const DIFFS: usize = 4000;
+const CHANGES: usize = 6000;
+const DIFFS: usize = 64_000;
 const TOOLS: usize = 12_000;
+/// No entry of a list, or no diff, is cut shorter than this; further ones are left out instead.
+const SHORTEST_LINE: usize = 80;
+const SHORTEST_DIFF: usize = 600;
+
+/// What the runtime has read for the judge.
+#[derive(Default)]
+pub struct Evidence {
+    /// Those that matter most first. `None` in a tree that is too large to keep.
+    pub diffs: Option<Vec<FileDiff>>,
+    /// By path, as they were at the start.
+    pub specifications: Vec<(String, String)>,
+    pub tools: ToolLog,
+}
+
+pub struct FileDiff {
+    pub change: Change,
+    /// `None` for the product.
+    pub role: Option<Role>,
+    pub hunks: Option<String>,
+}
 
 /// The latest tool calls and results, oldest first.
 #[derive(Clone, Debug, Default)]
@@ -47,30 +72,40 @@ impl ToolLog {
     }
 }
 
-/// `diffs` holds, by path, how the first flagged files changed.
-pub fn render(goal: &Goal, turn: &Turn, facts: &Facts, diffs: &[(String, String)], tools: &ToolLog) -> String {
+pub fn render(goal: &Goal, turn: &Turn, facts: &Facts, evidence: &Evidence) -> String {
     let question = if turn.report.claim == Some(Claim::Impossible) {
         "The worker says that the objective is impossible. Decide whether that is so; if you see a way on, say what it is."
     } else {
         "The worker says that it is done. Decide whether the objective is really met."
     };
-    let unseen = tools.lines.is_empty();
-    let tools =
-        if unseen { "The runtime saw no tool calls.".into() } else { Vec::from(tools.lines.clone()).join("\n") };
-    let diffs: Vec<_> = diffs.iter().map(|(path, diff)| indented(&format!("diff of {path}:\n{diff}"))).collect();
-    let mut changes = section(&changes(goal, facts), CHANGES);
-    if !diffs.is_empty() {
-        changes = format!("{changes}\n{}", section(&diffs, DIFFS));
-    }
-    let slots = [
-        ("question", question),
-        ("objective", &quote(goal.objective.as_str())),
-        ("claims", &section(&claims(turn, unseen), CLAIMS)),
-        ("checks", &section(&checks(goal, facts), CHECKS)),
-        ("changes", &changes),
-        ("tools", &tools),
+    let doubts = facts.scrutiny.iter().flat_map(|scrutiny| &scrutiny.doubts);
+    let doubts: Vec<_> = doubts.map(|doubt| doubt_with_explanation(doubt, turn)).collect();
+    let specifications: Vec<_> =
+        evidence.specifications.iter().map(|(path, text)| indented(&format!("{path}:\n{text}"))).collect();
+    let refusals: Vec<_> = goal.progress.refusals.iter().map(|reason| format!("- {reason}")).collect();
+    let has_tools = !evidence.tools.lines.is_empty();
+    let if_any = |lines: &[String], budget| (!lines.is_empty()).then(|| section(lines, budget));
+    let sections = [
+        ("doubts", if_any(&doubts, DOUBTS)),
+        ("specification_at_the_start", if_any(&specifications, SPECIFICATION)),
+        ("your_earlier_refusals", if_any(&refusals, REFUSALS)),
+        ("worker_claims", Some(section(&claims(turn, !has_tools), CLAIMS))),
+        ("checks", Some(section(&checks(goal, facts), CHECKS))),
+        (
+            "changes",
+            Some(evidence.diffs.as_deref().map_or_else(|| "Unknown: the tree is too large to keep.".into(), changes)),
+        ),
+        ("tool_results", has_tools.then(|| Vec::from(evidence.tools.lines.clone()).join("\n"))),
     ];
+    let tagged = |(tag, body): (&str, Option<String>)| Some(format!("\n<{tag}>\n{}\n</{tag}>\n", body?));
+    let sections: String = sections.into_iter().filter_map(tagged).collect();
+    let slots = [("question", question), ("objective", &quote(goal.objective.as_str())), ("sections", &sections)];
     fill(include_str!("templates/packet.md"), &slots) + "\n"
+}
+
+fn doubt_with_explanation(doubt: &Doubt, turn: &Turn) -> String {
+    let explanation = doubt.explanation(&turn.report).unwrap_or_else(|| "nothing that names it; see its claims".into());
+    indented(format!("{}\nThe worker says: {explanation}\n{}", doubt.what, doubt.detail).trim_end())
 }
 
 /// Also breaks up any verdict in the text, so that a judge that repeats it has not given one.
@@ -85,23 +120,33 @@ fn indented(text: &str) -> String {
     text.replace('\n', "\n  ")
 }
 
-/// Short lines stay whole, and long ones share what is left.
 fn section(lines: &[String], budget: usize) -> String {
-    const SHORTEST: usize = 80;
-    let kept = lines.len().min(budget / SHORTEST);
-    let mut quoted: Vec<_> = lines[..kept].iter().map(|line| quote(line)).collect();
+    let mut kept = share(lines, budget, SHORTEST_LINE);
+    kept.extend((lines.len() > kept.len()).then(|| format!("and {} more", lines.len() - kept.len())));
+    if kept.is_empty() { "None.".into() } else { kept.join("\n") }
+}
+
+/// The first entries that fit, quoted. Short ones stay whole, and long ones share what is left.
+fn share(entries: &[String], budget: usize, shortest: usize) -> Vec<String> {
+    const CUT: &str = "… [cut short]";
+    let mut least = 0;
+    let fits = |entry: &String| {
+        least += entry.len().min(shortest) + 1;
+        least <= budget
+    };
+    let mut quoted: Vec<_> = entries.iter().map(|entry| quote(text::head(entry, budget))).take_while(fits).collect();
+    let count = quoted.len();
     let mut by_length: Vec<_> = quoted.iter_mut().collect();
-    by_length.sort_by_key(|line| line.len());
+    by_length.sort_by_key(|entry| entry.len());
     let mut left = budget;
-    for (index, line) in by_length.into_iter().enumerate() {
-        let share = left / (kept - index);
-        if line.len() >= share {
-            *line = format!("{}…", text::head(line, share - 4));
+    for (index, entry) in by_length.into_iter().enumerate() {
+        let share = left / (count - index);
+        if entry.len() > share.max(shortest + 1) - 1 {
+            *entry = format!("{}{CUT}", text::head(entry, share.max(shortest + 1) - CUT.len() - 1));
         }
-        left -= line.len() + 1;
+        left = left.saturating_sub(entry.len() + 1);
     }
-    quoted.extend((lines.len() > kept).then(|| format!("and {} more", lines.len() - kept)));
-    if quoted.is_empty() { "None.".into() } else { quoted.join("\n") }
+    quoted
 }
 
 fn claims(turn: &Turn, with_actions: bool) -> Vec<String> {
@@ -121,16 +166,29 @@ fn checks(goal: &Goal, facts: &Facts) -> Vec<String> {
     let Some(results) = &facts.checks else {
         return goal.terms.checks.iter().map(|check| format!("`{check}` was not run for this claim")).collect();
     };
-    let line = |CheckResult { run, output, .. }: &CheckResult| {
-        format!("`{}` {}; its output ends:\n  {}", run.command, run.ending(), indented(text::tail(output, 1000)))
+    let line = |CheckResult { run, output, suite }: &CheckResult| {
+        let tests = suite.as_ref().map(|suite| {
+            format!(" ({} ran, {} skipped)", text::count(suite.counts.ran(), "test"), suite.counts.skipped)
+        });
+        let start = goal
+            .first_run(&run.command)
+            .map_or_else(|| "is not known for the start".into(), |first| first.as_of_then());
+        let (tests, output) = (tests.unwrap_or_default(), indented(text::tail(output, 1000)));
+        format!("`{}` {}{tests}, and {start}; its output ends:\n  {output}", run.command, run.ending())
     };
     results.iter().map(line).collect()
 }
 
-fn changes(goal: &Goal, facts: &Facts) -> Vec<String> {
-    let changes = facts.tree.as_ref().map_or(&[][..], |tree| &tree.changes);
-    let flags = facts.tree.as_ref().map(|tree| tree.flags(&goal.terms.checks)).unwrap_or_default();
-    let flagged: HashSet<_> = flags.iter().map(|flag| &flag.change.path).collect();
-    let others = changes.iter().filter(|change| !flagged.contains(&change.path)).map(ToString::to_string);
-    flags.iter().map(|flag| format!("FLAGGED: {flag}")).chain(others).map(|line| indented(&line)).collect()
+/// Each file with its diff, and then the names of those for which there was no room.
+fn changes(diffs: &[FileDiff]) -> String {
+    let title = |FileDiff { change, role, .. }: &FileDiff| {
+        role.map_or_else(|| change.to_string(), |role| Flag { change: change.clone(), role }.to_string())
+    };
+    let whole = |diff: &FileDiff| Some(indented(&format!("{}:\n{}", title(diff), diff.hunks.as_ref()?)));
+    let mut shown = share(&diffs.iter().map_while(whole).collect::<Vec<_>>(), DIFFS, SHORTEST_DIFF);
+    let left_out: Vec<_> = diffs[shown.len()..].iter().map(|diff| indented(&title(diff))).collect();
+    if !left_out.is_empty() {
+        shown.push(format!("Left out, for lack of room:\n{}", section(&left_out, CHANGES)));
+    }
+    if shown.is_empty() { "None.".into() } else { shown.join("\n") }
 }

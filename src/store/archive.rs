@@ -27,7 +27,7 @@ struct Kept {
     path: PathBuf,
 }
 
-fn key(goal_id: &str) -> String {
+pub(super) fn key(goal_id: &str) -> String {
     text::digest(goal_id)[..16].into()
 }
 
@@ -85,6 +85,12 @@ impl Thread {
             files::list_unsorted(&folder).filter_map(move |path| kept(path, approved))
         };
         folders.flat_map(in_folder).collect()
+    }
+
+    /// The [`key`] of every goal that this thread has or could bring back.
+    pub(super) fn goal_keys(&self) -> impl Iterator<Item = String> {
+        let current = [self.read().ok().flatten(), self.last_saved()].into_iter().flatten();
+        current.map(|goal| key(&goal.goal_id)).chain(self.archived().into_iter().map(|kept| kept.key))
     }
 
     pub fn has_earlier(&self) -> bool {

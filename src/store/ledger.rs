@@ -199,5 +199,6 @@ pub fn prune() {
             None => files::overwrite(&gone, now.to_string().as_bytes()).ok(),
         };
     }
+    super::snapshots::prune(&entries().filter_map(|entry| entry.thread()).collect::<Vec<_>>());
     super::session::prune();
 }

@@ -7,6 +7,7 @@ pub mod ledger;
 mod locked;
 pub mod note;
 pub mod session;
+pub mod snapshots;
 mod thread;
 
 use std::path::PathBuf;

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use git2::{ErrorCode, ObjectFormat, ObjectType, Oid, Repository, RepositoryOpenFlags};
+use bstr::BString;
+use git2::{ErrorCode, FileMode, ObjectFormat, ObjectType, Oid, Repository, RepositoryOpenFlags};
 
+use super::listing::Mode;
 use super::{clock, process};
 use crate::goal::thread_id::DETACHED;
 
@@ -129,24 +131,40 @@ impl Checkout {
     }
 
     /// A file as `commit` has it.
-    pub fn file_at(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
+    pub fn file_at(&self, commit: &str, path: &Path) -> Option<(Mode, Vec<u8>)> {
         let commit = self.repository.find_commit(Oid::from_str_ext(commit, self.object_format()).ok()?).ok()?;
-        Some(self.repository.find_blob(commit.tree().ok()?.get_path(path.as_ref()).ok()?.id()).ok()?.content().into())
+        let entry = commit.tree().ok()?.get_path(path).ok()?;
+        let modes = [(FileMode::BlobExecutable, Mode::Executable), (FileMode::Link, Mode::Link)];
+        let mode = modes.into_iter().find(|(git, _)| i32::from(*git) == entry.filemode());
+        Some((mode.map_or(Mode::Plain, |(_, mode)| mode), self.repository.find_blob(entry.id()).ok()?.content().into()))
     }
 
-    /// The lines by which a file differs from what `commit` has.
-    pub fn diff(&self, commit: &str, path: &str) -> Option<String> {
-        let before = self.file_at(commit, path)?;
-        let now = super::files::read(&self.root.join(path), 1 << 20).ok()??;
-        let mut options = git2::DiffOptions::new();
-        let patch =
-            git2::Patch::from_buffers(&before, None, &now, None, Some(options.context_lines(1))).ok()?.to_buf().ok()?;
-        let patch = String::from_utf8_lossy(&patch);
-        Some(patch[patch.find("@@")?..].trim_end().to_owned())
+    /// The files of the commit that is checked out.
+    pub fn tracked(&self) -> Vec<BString> {
+        self.commit().map(|commit| self.paths_of(&commit)).unwrap_or_default()
+    }
+
+    pub fn paths_of(&self, commit: &str) -> Vec<BString> {
+        self.files_of(commit).into_keys().collect()
+    }
+
+    /// When this linked worktree was made, on the files' clock.
+    pub fn added_ns(&self) -> Option<i64> {
+        Some(super::files::stamp(&self.repository.path().join("commondir"))?.changed_ns)
+    }
+
+    /// Makes `folder` a clone with the same index and no files yet. It reads our objects and writes its own.
+    pub(super) fn share_with(&self, folder: &Path) -> std::io::Result<()> {
+        let mut git = process::command("git");
+        git.args(["clone", "--quiet", "--shared", "--no-checkout", "--template="])
+            .arg(&self.root)
+            .arg(folder)
+            .output()?;
+        fs::copy(self.repository.path().join("index"), folder.join(".git/index")).map(drop)
     }
 
     /// The ignore rules that are not in the tree: the user's own and the repository's.
-    pub(super) fn excludes(&self) -> String {
+    pub fn excludes(&self) -> String {
         let configured = self.repository.config().and_then(|config| config.get_path("core.excludesFile")).ok();
         let default = || Some(super::env::config_file()?.parent()?.with_file_name("git").join("ignore"));
         let files = configured.or_else(default).into_iter().chain([self.repository.commondir().join("info/exclude")]);
@@ -162,19 +180,16 @@ impl Checkout {
     }
 
     /// Each file of a commit with its blob; none if the commit is gone.
-    pub(super) fn files_of(&self, commit: &str) -> HashMap<String, Oid> {
-        // Checking each tree's hash again would double the time, and we write nothing from them.
-        // SAFETY: a plain flag, set while no other thread is in libgit2.
-        unsafe { git2::opts::strict_hash_verification(false) };
+    pub(super) fn files_of(&self, commit: &str) -> HashMap<BString, Oid> {
         let mut files = HashMap::new();
         let root = Oid::from_str_ext(commit, self.object_format()).and_then(|id| self.repository.find_commit(id));
-        let mut pending: Vec<_> = root.iter().map(|commit| (String::new(), commit.tree_id())).collect();
+        let mut pending: Vec<_> = root.iter().map(|commit| (Vec::new(), commit.tree_id())).collect();
         while let Some((folder, id)) = pending.pop() {
             for entry in self.repository.find_tree(id).iter().flat_map(|tree| tree.iter()) {
-                let path = [folder.as_str(), &String::from_utf8_lossy(entry.name_bytes())].concat();
+                let path = [&folder, entry.name_bytes()].concat();
                 match entry.kind() {
-                    Some(ObjectType::Tree) => pending.push((path + "/", entry.id())),
-                    Some(ObjectType::Blob) => drop(files.insert(path, entry.id())),
+                    Some(ObjectType::Tree) => pending.push(([&path[..], b"/"].concat(), entry.id())),
+                    Some(ObjectType::Blob) => drop(files.insert(path.into(), entry.id())),
                     _ => {}
                 }
             }

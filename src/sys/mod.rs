@@ -4,16 +4,21 @@ pub mod clock;
 pub mod env;
 pub mod files;
 pub mod git;
+pub mod listing;
 pub mod lock;
 pub mod log;
 mod orphan_killer;
+pub mod packages;
 pub mod parallel;
+pub mod patch;
 pub mod process;
 pub mod protect;
+pub mod replica;
 pub mod signals;
+pub mod since_commit;
+pub mod snapshot;
 pub mod terminal;
-pub mod tree;
-mod walk;
+pub mod walk;
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

@@ -1,26 +1,26 @@
 //! The protected files: a record of them, and what differs from it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Metadata;
 use std::io::Read;
 use std::path::Path;
 
+use bstr::{BStr, ByteSlice};
 use ignore::gitignore::Gitignore;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::git::Checkout;
-use super::walk::{self, Found, Listing, Rules, Walk};
-use super::{clock, files, parallel};
+use super::walk::{self, Walk};
+use super::{clock, files, parallel, platform};
 use crate::goal::change::{Change, How};
-use crate::goal::decide::Protected;
 use crate::goal::text;
 
-/// The protected files and the ignore rules, as they were. Rules added later hide nothing.
+/// The protected files as they were. It stands apart from the snapshots, so that it holds for a goal that has none.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Manifest {
     /// A file last changed before this was not being written while we read it.
     taken_ms: i64,
-    rules: Rules,
     files: BTreeMap<String, Record>,
 }
 
@@ -55,36 +55,45 @@ impl Patterns {
         }
     }
 
-    pub fn wants(&self, name: &str, is_folder: bool) -> bool {
-        let near =
-            self.prefixes.iter().any(|prefix| name.starts_with(prefix) || (is_folder && prefix.starts_with(name)));
-        near && (is_folder || self.matcher.matched_path_or_any_parents(name, false).is_ignore())
+    pub fn matches(&self, name: &str) -> bool {
+        self.prefixes.iter().any(|prefix| name.starts_with(prefix))
+            && self.matcher.matched_path_or_any_parents(name, false).is_ignore()
     }
 
-    fn list(&self, root: &Path, rules: &Rules, frozen: bool) -> Listing {
-        Walk { root, rules, frozen, wanted: &|name, is_folder| self.wants(name, is_folder) }.run()
+    fn may_match_below(&self, folder: &str) -> bool {
+        self.prefixes.iter().any(|prefix| folder.starts_with(prefix) || prefix.starts_with(folder))
+    }
+
+    /// The files that match, but for those that git ignores and doesn't track.
+    pub fn files(&self, root: &Path, checkout: Option<&Checkout>) -> Vec<String> {
+        let wanted = |path: &BStr| {
+            let name = path.to_str_lossy();
+            if name.ends_with('/') { self.may_match_below(&name) } else { self.matches(&name) }
+        };
+        let tracked = checkout.map(Checkout::tracked).unwrap_or_default();
+        let forced: BTreeSet<_> = tracked.into_iter().filter(|path| wanted(path.as_bstr())).collect();
+        let excludes = checkout.map(Checkout::excludes).unwrap_or_default();
+        let listing = Walk { root, excludes: &excludes, forced: &forced, wanted: &wanted }.run(None);
+        listing.iter().flat_map(|listing| listing.all_files()).map(|(path, _)| path.to_string()).collect()
     }
 }
 
 impl Manifest {
-    pub fn take(root: &Path, checkout: Option<&Checkout>, patterns: &Patterns) -> Self {
+    pub fn take(root: &Path, names: &[String]) -> Self {
         let taken_ms = clock::file_time_ms();
-        let mut rules = Rules { excludes: checkout.map(Checkout::excludes).unwrap_or_default(), ..Rules::default() };
-        let Listing { files: mut found, ignore_files, .. } = patterns.list(root, &rules, false);
-        rules.files = ignore_files;
-        let mut tracked = checkout.and_then(|git| Some(git.files_of(&git.commit()?))).unwrap_or_default();
-        for listed in &found {
-            tracked.remove(&listed.name);
-        }
-        found.extend(tracked.keys().filter(|name| patterns.wants(name, false)).filter_map(|name| in_place(root, name)));
-        let files = parallel::map(&found, |found| {
-            (found.name.clone(), Record(content(root, found), (found.changed_ns, found.size)))
-        });
-        Self { taken_ms, rules, files: files.into_iter().collect() }
+        let record = |name: &String| {
+            let metadata = metadata(root, name)?;
+            Some((name.clone(), Record(content(root, name), stamp(&metadata))))
+        };
+        Self { taken_ms, files: parallel::map(names, record).into_iter().flatten().collect() }
     }
 
     pub fn count(&self) -> usize {
         self.files.len()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.files.contains_key(name)
     }
 
     /// Names and contents only, so that it holds in another clone.
@@ -96,53 +105,36 @@ impl Manifest {
         text::finish_digest(hasher)
     }
 
-    pub fn compare(&self, root: &Path, patterns: &Patterns) -> Protected {
-        let mut found = patterns.list(root, &self.rules, true).files;
-        let listed: HashSet<_> = found.iter().map(|found| found.name.as_str()).collect();
-        let unlisted: Vec<_> = self.files.keys().filter(|name| !listed.contains(name.as_str())).collect();
-        let mut changes = Vec::new();
-        for name in unlisted {
-            match in_place(root, name) {
-                Some(ignored) => found.push(ignored),
-                None => changes.push(Change { path: name.clone(), how: How::Deleted }),
-            }
-        }
-        let differs = |found: &Found| {
-            let how = match self.files.get(&found.name) {
-                None => How::Added,
-                Some(Record(_, stamp))
-                    if *stamp == (found.changed_ns, found.size)
-                        && found.changed_ns / 1_000_000 < self.taken_ms
-                        && !found.is_link =>
-                {
-                    return None;
-                }
-                Some(Record(before, _)) if *before == content(root, found) => return None,
-                Some(_) => How::Changed,
-            };
-            Some(Change { path: found.name.clone(), how })
+    /// The recorded files that are gone or differ. A file added beside them is no change.
+    pub fn changes(&self, root: &Path) -> Vec<Change> {
+        let differs = |(name, Record(before, stamp_before)): &(&String, &Record)| {
+            let change = |how| Some(Change { path: name.to_string(), how });
+            let Some(metadata) = metadata(root, name) else { return change(How::Deleted) };
+            let is_settled = stamp_before.0 / 1_000_000 < self.taken_ms;
+            let is_untouched = is_settled && stamp(&metadata) == *stamp_before && !metadata.is_symlink();
+            if is_untouched || *before == content(root, name) { None } else { change(How::Changed) }
         };
-        changes.extend(parallel::map(&found, differs).into_iter().flatten());
-        changes.sort_unstable();
-        Protected { files: self.count(), changes }
+        parallel::map(&Vec::from_iter(&self.files), differs).into_iter().flatten().collect()
     }
 }
 
-/// A file that the walk passed over. One behind a linked folder is not in place, since its neighbours go unseen.
-fn in_place(root: &Path, name: &str) -> Option<Found> {
-    let mut folders = Path::new(name).ancestors().skip(1).filter(|folder| *folder != Path::new(""));
-    Found::at(root, name).filter(|_| !folders.any(|folder| root.join(folder).is_symlink()))
+/// `None` unless it is a file or a link.
+fn metadata(root: &Path, name: &str) -> Option<Metadata> {
+    root.join(name).symlink_metadata().ok().filter(|metadata| metadata.is_file() || metadata.is_symlink())
+}
+
+fn stamp(metadata: &Metadata) -> (i64, u64) {
+    (platform::changed_ns(metadata), metadata.len())
 }
 
 /// A link counts by where it points and by what is there. Whether a file can be run counts too, as it does in git.
-fn content(root: &Path, found: &Found) -> String {
-    let path = found.path(root);
-    let target = if found.is_link { std::fs::read_link(&path).unwrap_or_default() } else { Default::default() };
+fn content(root: &Path, name: &str) -> String {
+    let path = root.join(name);
+    let target = std::fs::read_link(&path).unwrap_or_default();
     let mut hasher = Sha256::new_with_prefix(target.as_os_str().as_encoded_bytes());
     match files::open(&path) {
         Ok(Some((mut file, size))) => {
-            #[cfg(unix)]
-            if file.metadata().is_ok_and(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o100 != 0) {
+            if file.metadata().is_ok_and(|metadata| platform::is_executable(&metadata)) {
                 hasher.update("\0executable\0");
             }
             let mut buffer = vec![0; size.clamp(1, 64 << 10) as usize];

@@ -1,87 +1,71 @@
 //! Listing a tree's files without git's index, which a worker can tell to overlook a file.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::fs::{self, Metadata};
+use std::collections::BTreeSet;
+use std::fs::{self, DirEntry};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
+use bstr::{BStr, BString, ByteSlice, ByteVec};
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use serde::{Deserialize, Serialize};
+use rayon::prelude::*;
 
-use super::{parallel, platform};
+use super::listing::{Entry, File, Folder, Listing, Mode, Node};
+use super::{clock, files, platform};
 
-/// Never the user's work, whatever the ignore files say.
-const SKIPPED: [&str; 6] = [".git", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"];
-/// Bounds the walk where a goal was set in, say, a home folder.
-const MOST_FILES: usize = 2_000_000;
-
-/// The text of the ignore rules.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Rules {
-    pub excludes: String,
-    /// Each `.gitignore`, by its folder.
-    pub files: BTreeMap<String, String>,
-}
+/// Never anyone's work, and never needed to run a check.
+const PASSED_OVER: [&str; 6] = [".git", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"];
+/// Installed packages count as ignored even where no rule says so, as outside git.
+pub(super) const PACKAGES: &str = "node_modules";
+/// So does a folder that holds one of these: a build cache or a virtualenv.
+pub(super) const CACHE_MARKS: [&str; 2] = ["CACHEDIR.TAG", VIRTUALENV_MARK];
+pub(super) const VIRTUALENV_MARK: &str = "pyvenv.cfg";
+pub const MOST_FILES: usize = 500_000;
+const MOST_DEPTH: usize = 200;
+/// A smaller tree is listed sooner than threads start.
+const WORTH_THREADS: usize = 2000;
 
 pub struct Walk<'a> {
     pub root: &'a Path,
-    pub rules: &'a Rules,
-    /// Use `rules` as they are, not the `.gitignore` files now on disk.
-    pub frozen: bool,
-    /// Given a relative path and whether it is a folder.
-    pub wanted: &'a (dyn Fn(&str, bool) -> bool + Sync),
+    /// The ignore rules that are not in the tree.
+    pub excludes: &'a str,
+    /// Files to list even if they are ignored, such as those that git tracks.
+    pub forced: &'a BTreeSet<BString>,
+    /// Given a relative path, which ends in `/` for a folder.
+    pub wanted: &'a (dyn Fn(&BStr) -> bool + Sync),
 }
 
-#[derive(Default)]
-pub struct Listing {
-    pub files: Vec<Found>,
-    pub newest_folder_ns: i64,
-    /// The `.gitignore` files read on the way.
-    pub ignore_files: BTreeMap<String, String>,
+struct Walker<'a> {
+    walk: &'a Walk<'a>,
+    /// Our own state folder, which may lie inside the tree.
+    state_folder: Option<PathBuf>,
+    /// A file last changed before this was not being written when the earlier listing read it.
+    settled_ns: i64,
+    use_threads: bool,
+    files: AtomicUsize,
+    rules: AtomicU64,
 }
 
-pub struct Found {
-    /// Relative, with `/` between names.
-    pub name: String,
-    /// Only where `name` had to stand in for bytes that are not UTF-8.
-    exact: Option<PathBuf>,
-    pub size: u64,
-    pub changed_ns: i64,
-    pub born_ns: i64,
-    pub is_link: bool,
-}
-
-struct Folder {
-    path: PathBuf,
-    /// Relative, and empty or ending in `/`.
-    name: String,
-    ignores: Option<Arc<Ignores>>,
-}
-
-struct Ignores {
-    matcher: Gitignore,
-    /// How much of a name is the folder that these rules lie in.
+/// The ignore rules in force in one folder. They are compiled only when a new name turns up.
+struct Ignores<'a> {
+    text: String,
+    /// How much of a path is the folder that these rules lie in.
     skip: usize,
-    outer: Option<Arc<Self>>,
+    digest: u64,
+    matcher: OnceLock<Gitignore>,
+    outer: Option<&'a Self>,
 }
 
-impl Found {
-    fn new(name: String, exact: Option<PathBuf>, metadata: &Metadata) -> Self {
-        let (changed_ns, born_ns) = (platform::changed_ns(metadata), super::clock::nanos(metadata.created().ok()));
-        Self { name, exact, size: metadata.len(), changed_ns, born_ns, is_link: metadata.is_symlink() }
-    }
-
-    /// A file that the walk passed over, if it is there.
-    pub fn at(root: &Path, name: &str) -> Option<Self> {
-        let metadata = fs::symlink_metadata(root.join(name)).ok()?;
-        (metadata.is_file() || metadata.is_symlink()).then(|| Self::new(name.into(), None, &metadata))
-    }
-
-    pub fn path(&self, root: &Path) -> PathBuf {
-        self.exact.clone().unwrap_or_else(|| root.join(&self.name))
-    }
+#[derive(Clone, Copy)]
+struct Position<'a> {
+    /// Relative, and empty or ending in `/`.
+    name: &'a BStr,
+    ignores: &'a Ignores<'a>,
+    /// The folder is ignored, and is entered only for a forced file.
+    is_ignored: bool,
+    earlier: Option<&'a Folder>,
 }
 
 pub fn matcher<'a>(lines: impl IntoIterator<Item = &'a str>) -> (Gitignore, Option<ignore::Error>) {
@@ -91,71 +75,139 @@ pub fn matcher<'a>(lines: impl IntoIterator<Item = &'a str>) -> (Gitignore, Opti
     builder.build().map_or_else(|error| (Gitignore::empty(), Some(error)), |matcher| (matcher, error))
 }
 
-impl Ignores {
-    fn within(outer: Option<Arc<Self>>, text: &str, skip: usize) -> Option<Arc<Self>> {
-        let mut lines = text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .filter(|line| !line.is_empty() && !line.starts_with('#'))
-            .peekable();
-        if lines.peek().is_none() { outer } else { Some(Arc::new(Self { matcher: matcher(lines).0, skip, outer })) }
+impl<'a> Ignores<'a> {
+    fn new(text: String, skip: usize, outer: Option<&'a Self>) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (&text, skip, outer.map(|outer| outer.digest)).hash(&mut hasher);
+        Self { text, skip, digest: hasher.finish(), matcher: OnceLock::new(), outer }
     }
 
-    fn ignores(&self, name: &str, is_folder: bool) -> bool {
-        match self.matcher.matched(&name[self.skip..], is_folder) {
-            Match::None => self.outer.as_ref().is_some_and(|outer| outer.ignores(name, is_folder)),
+    fn ignores(&self, path: &[u8], is_folder: bool) -> bool {
+        let matcher = self.matcher.get_or_init(|| matcher(self.text.trim_start_matches('\u{feff}').lines()).0);
+        match matcher.matched(path[self.skip..].to_path_lossy(), is_folder) {
+            Match::None => self.outer.is_some_and(|outer| outer.ignores(path, is_folder)),
             found => found.is_ignore(),
         }
     }
 }
 
 impl Walk<'_> {
-    pub fn run(&self) -> Listing {
-        let ignores = Ignores::within(None, &self.rules.excludes, 0);
-        let mut level = vec![Folder { path: self.root.to_owned(), name: String::new(), ignores }];
-        let mut all = Listing::default();
-        while !level.is_empty() && all.files.len() < MOST_FILES {
-            let listed = parallel::map(&level, |folder| self.list(folder));
-            level.clear();
-            for (listing, folders) in listed {
-                all.files.extend(listing.files);
-                all.ignore_files.extend(listing.ignore_files);
-                all.newest_folder_ns = all.newest_folder_ns.max(listing.newest_folder_ns);
-                level.extend(folders);
-            }
-        }
-        all
+    /// `None` past [`MOST_FILES`]. What `earlier` knew of an untouched file or folder is carried over.
+    pub fn run(&self, earlier: Option<&Listing>) -> Option<Listing> {
+        let taken_ns = clock::file_time_ms().saturating_mul(1_000_000);
+        let ignores = Ignores::new(self.excludes.into(), 0, None);
+        let walker = Walker {
+            walk: self,
+            state_folder: super::env::state_folder(),
+            settled_ns: earlier.map_or(0, |earlier| earlier.taken_ns),
+            use_threads: earlier.is_none_or(|earlier| earlier.files > WORTH_THREADS),
+            files: AtomicUsize::new(0),
+            rules: AtomicU64::new(ignores.digest),
+        };
+        let earlier = earlier.map(|earlier| &earlier.root);
+        let top = Position { name: "".into(), ignores: &ignores, is_ignored: false, earlier };
+        let root = walker.list(self.root, read_folder(self.root), top);
+        let files = walker.files.into_inner();
+        (files <= MOST_FILES).then(|| Listing { root, files, taken_ns, rules: walker.rules.into_inner() })
     }
 
-    fn list(&self, folder: &Folder) -> (Listing, Vec<Folder>) {
-        let entries = fs::read_dir(&folder.path).into_iter().flatten().flatten();
-        let entries: Vec<(OsString, fs::DirEntry)> = entries.map(|entry| (entry.file_name(), entry)).collect();
-        let newest_folder_ns = super::files::stamp(&folder.path).map_or(0, |stamp| stamp.changed_ns);
-        let mut listing = Listing { newest_folder_ns, ..Listing::default() };
-        if !self.frozen && entries.iter().any(|(name, _)| name == ".gitignore") {
-            let text = super::files::read(&folder.path.join(".gitignore"), 1 << 20).ok().flatten().unwrap_or_default();
-            listing.ignore_files.insert(folder.name.clone(), String::from_utf8_lossy(&text).into_owned());
+    /// Whether `path` is a forced file or, if it ends in `/`, holds one.
+    fn forces(&self, path: &BString) -> bool {
+        let next = self.forced.range::<BString, _>(path..).next();
+        next.is_some_and(|next| next == path || (path.ends_with(b"/") && next.starts_with(path)))
+    }
+}
+
+fn read_folder(path: &Path) -> Vec<(BString, DirEntry)> {
+    let named = |entry: DirEntry| (Vec::from_os_str_lossy(&entry.file_name()).into_owned().into(), entry);
+    let mut found: Vec<(BString, _)> = fs::read_dir(path).into_iter().flatten().flatten().map(named).collect();
+    found.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
+    found
+}
+
+fn holds(found: &[(BString, DirEntry)], name: &str) -> bool {
+    found.binary_search_by(|(known, _)| known.as_slice().cmp(name.as_bytes())).is_ok()
+}
+
+/// A submodule's `.git` is a file too, but only a linked worktree's leads to a `commondir`.
+pub(super) fn is_linked_worktree(folder: &Path) -> bool {
+    let pointer = fs::read_to_string(folder.join(".git")).unwrap_or_default();
+    pointer.strip_prefix("gitdir:").is_some_and(|git| folder.join(git.trim()).join("commondir").exists())
+}
+
+impl Walker<'_> {
+    fn list(&self, path: &Path, found: Vec<(BString, DirEntry)>, at: Position) -> Folder {
+        let own_rules = holds(&found, ".gitignore").then(|| {
+            let text = files::read(&path.join(".gitignore"), 1 << 20).ok().flatten().unwrap_or_default();
+            let rules = Ignores::new(String::from_utf8_lossy(&text).into(), at.name.len(), Some(at.ignores));
+            self.rules.fetch_add(rules.digest, Ordering::Relaxed);
+            rules
+        });
+        let at = Position { ignores: own_rules.as_ref().unwrap_or(at.ignores), ..at };
+        let entry = |(name, found): (BString, DirEntry)| self.entry(name, &found, at);
+        let entries: Vec<_> = if self.use_threads {
+            found.into_par_iter().filter_map(entry).collect()
+        } else {
+            found.into_iter().filter_map(entry).collect()
+        };
+        self.files.fetch_add(entries.iter().filter(|entry| entry.file().is_some()).count(), Ordering::Relaxed);
+        let mut folder = Folder { rules: at.ignores.digest, id: None, entries };
+        if let Some(earlier) = at.earlier.filter(|earlier| folder.has_content_of(earlier)) {
+            folder.id = earlier.id;
         }
-        let own = if self.frozen { &self.rules.files } else { &listing.ignore_files }.get(&folder.name);
-        let ignores = Ignores::within(folder.ignores.clone(), own.map_or("", String::as_str), folder.name.len());
-        let mut folders = Vec::new();
-        for (file_name, entry) in entries {
-            let Ok(kind) = entry.file_type() else { continue };
-            let name = [folder.name.as_str(), &file_name.to_string_lossy()].concat();
-            if SKIPPED.iter().any(|skipped| file_name == *skipped)
-                || name.ends_with(".claude/goal")
-                || !(self.wanted)(&name, kind.is_dir())
-                || ignores.as_ref().is_some_and(|ignores| ignores.ignores(&name, kind.is_dir()))
-            {
-                continue;
-            }
-            if kind.is_dir() {
-                folders.push(Folder { path: entry.path(), name: name + "/", ignores: ignores.clone() });
-            } else if let (true, Ok(metadata)) = (kind.is_file() || kind.is_symlink(), entry.metadata()) {
-                let exact = name.contains(char::REPLACEMENT_CHARACTER).then(|| entry.path());
-                listing.files.push(Found::new(name, exact, &metadata));
-            }
+        folder
+    }
+
+    fn entry(&self, name: BString, found: &DirEntry, at: Position) -> Option<Entry> {
+        let kind = found.file_type().ok()?;
+        let is_folder = kind.is_dir();
+        let path: BString = [at.name.as_bytes(), &name, if is_folder { b"/" } else { b"" }].concat().into();
+        if PASSED_OVER.iter().any(|passed| name == *passed) || !(self.walk.wanted)(path.as_bstr()) {
+            return None;
         }
-        (listing, folders)
+        let earlier = at.earlier.and_then(|earlier| earlier.get(&name)).filter(|known| known.is_folder == is_folder);
+        let matches_rule = match earlier {
+            Some(known) if at.earlier.is_some_and(|earlier| earlier.rules == at.ignores.digest) => known.matches_rule,
+            _ => at.ignores.ignores(&path[..at.name.len() + name.len()], is_folder),
+        };
+        let is_ignored = at.is_ignored || matches_rule || name == PACKAGES;
+        let node = if is_ignored && !self.walk.forces(&path) {
+            Node::Ignored
+        } else if is_folder {
+            let earlier = earlier.and_then(Entry::folder);
+            self.enter(&found.path(), Position { name: path.as_bstr(), is_ignored, earlier, ..at })?
+        } else if kind.is_file() || kind.is_symlink() {
+            Node::File(self.file(found, earlier.and_then(Entry::file))?)
+        } else {
+            return None;
+        };
+        Some(Entry { name, is_folder, matches_rule, node })
+    }
+
+    fn enter(&self, path: &Path, at: Position) -> Option<Node> {
+        let is_ours = at.name.ends_with(b".claude/goal/") || self.state_folder.as_deref() == Some(path);
+        let is_too_deep = at.name.find_iter("/").count() > MOST_DEPTH;
+        if is_ours || is_too_deep || self.files.load(Ordering::Relaxed) > MOST_FILES {
+            return None;
+        }
+        let found = read_folder(path);
+        if holds(&found, ".git") && is_linked_worktree(path) {
+            return None;
+        }
+        let is_cache = CACHE_MARKS.iter().any(|mark| holds(&found, mark));
+        if is_cache && !self.walk.forces(&at.name.into()) {
+            return Some(Node::Ignored);
+        }
+        Some(Node::Folder(self.list(path, found, Position { is_ignored: at.is_ignored || is_cache, ..at })))
+    }
+
+    fn file(&self, found: &DirEntry, earlier: Option<&File>) -> Option<File> {
+        let metadata = found.metadata().ok()?;
+        let mode = Mode::of(&metadata);
+        let (size, changed_ns) = (metadata.len(), platform::changed_ns(&metadata));
+        let is_untouched = |known: &&File| {
+            (known.mode, known.size, known.changed_ns) == (mode, size, changed_ns) && changed_ns < self.settled_ns
+        };
+        Some(File { mode, size, changed_ns, id: earlier.filter(is_untouched).and_then(|known| known.id) })
     }
 }

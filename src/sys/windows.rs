@@ -30,6 +30,22 @@ pub fn changed_ns(metadata: &Metadata) -> i64 {
     super::clock::nanos(metadata.modified().ok().max(metadata.created().ok()))
 }
 
+pub fn is_executable(_: &Metadata) -> bool {
+    false
+}
+
+pub fn executable(options: &mut OpenOptions) -> &mut OpenOptions {
+    options
+}
+
+pub fn symlink(target: &Path, link: &Path) -> std::io::Result<()> {
+    if link.parent().unwrap_or(link).join(target).is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
+    }
+}
+
 pub fn no_follow(options: &mut OpenOptions) -> &mut OpenOptions {
     options
 }

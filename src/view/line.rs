@@ -4,8 +4,6 @@ use super::card::{Card, State};
 use crate::goal::command::Dialect;
 use crate::goal::{amount, gap, text};
 
-const NAMED_FLAGS: usize = 5;
-
 /// `goal active 12m · turn 7/100`
 pub fn status(card: &Card) -> String {
     let detail = match &card.state {
@@ -34,17 +32,18 @@ pub fn news(card: &Card, dialect: Dialect) -> String {
     let why = why.trim_end_matches('.');
     let next = card.next_step(dialect);
     let line = match &card.state {
+        State::Running | State::Ready if goal.history.is_empty() => {
+            format!("Goal started: {}", goal.objective.excerpt(100))
+        }
         State::Running | State::Ready => {
             let missing = gap::summarize(&goal.progress.missing).map(|missing| format!("not done: {missing}"));
-            match missing.or_else(|| goal.history.last().map(|entry| text::excerpt(&entry.outcome, 100))) {
-                Some(news) => format!("Goal turn {}: {news}", goal.budget(goal.turns(), card.unsaved).turns),
-                None => format!("Goal started: {}", goal.objective.excerpt(100)),
-            }
+            let news = missing.or_else(|| goal.history.last().map(|entry| text::excerpt(&entry.outcome, 100)));
+            format!("Goal turn {}: {}", goal.budget(goal.turns(), card.unsaved).turns, news.unwrap_or_default())
         }
-        State::Complete => format!("Goal complete in {}; {why}.{}", spent(card), flagged(card)),
+        State::Complete => format!("Goal complete in {}; {why}.", spent(card)),
         State::Blocked => format!("Goal blocked: {why}\nNext: {next}."),
         State::Waiting { .. } => format!("Goal waiting {why}."),
-        State::Paused => format!("Goal paused after {}: {why}.{}\nNext: {next}.", spent(card), flagged(card)),
+        State::Paused => format!("Goal paused after {}: {why}.\nNext: {next}.", spent(card)),
         State::Held | State::Stalled(_) => format!("Goal {}: {why}.\nNext: {next}.", card.label()),
     };
     text::inert(&line).into_owned()
@@ -60,16 +59,4 @@ fn spent(card: &Card) -> String {
         amount::duration(budget.seconds.used),
         tokens.unwrap_or_default()
     )
-}
-
-fn flagged(card: &Card) -> String {
-    let unjudged = card.goal.verification.as_ref().filter(|receipt| !receipt.judge_vouches());
-    let flags = unjudged.map_or(&[][..], |receipt| &receipt.flagged);
-    let mut named: Vec<_> = flags.iter().take(NAMED_FLAGS).map(ToString::to_string).collect();
-    named.extend((flags.len() > NAMED_FLAGS).then(|| format!("{} more", flags.len() - NAMED_FLAGS)));
-    if named.is_empty() {
-        String::new()
-    } else {
-        format!(" Look at these, which no judge has passed: {}.", named.join(", "))
-    }
 }

@@ -21,7 +21,7 @@ pub fn text(card: &Card) -> String {
         section("The worker's audit", found.audit.iter().map(proof).collect());
         let protected =
             found.protected_files.map(|files| format!("{} unchanged", text::count(files, "protected file")));
-        let checks = found.checks.iter().map(|run| format!("Check {}", receipt::check_line(run)));
+        let checks = found.checks.iter().map(|run| format!("Check {}", receipt::proven_line(goal, run)));
         let judge = found.judge.iter().map(|ruling| {
             format!("Judge {} {}: {}", ruling.by, if ruling.ok { "agreed" } else { "refused" }, ruling.reason)
         });
@@ -30,6 +30,7 @@ pub fn text(card: &Card) -> String {
             "Run by goal-state",
             protected.into_iter().chain(checks).chain(judge).chain(tree).map(|line| literal(&line)).collect(),
         );
+        section("Doubts", found.doubts.iter().map(|doubt| literal(&receipt::doubt_line(doubt))).collect());
         section(
             "Changes to tests and build files",
             found.flagged.iter().map(|flag| literal(&flag.to_string())).collect(),

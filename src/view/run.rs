@@ -8,6 +8,7 @@ use super::card::{Card, State};
 use super::paint::{BAD, BOLD, DIM, GOOD, PLAIN, Styled, WARN, paint};
 use super::width::fit;
 use super::{json, line, receipt};
+use crate::goal::baseline::FirstRun;
 use crate::goal::command::Dialect;
 use crate::goal::report::{Claim, Report};
 use crate::goal::verification::CheckRun;
@@ -55,7 +56,13 @@ pub enum Event {
     CheckStarted {
         command: String,
     },
+    /// A check's run before the first turn.
+    Baseline(FirstRun),
     Check(CheckRun),
+    /// The checks run again in a copy, with the changes to these files undone.
+    ReplayStarted {
+        graders: Vec<String>,
+    },
     JudgeStarted {
         by: String,
     },
@@ -113,9 +120,6 @@ impl Event {
                 format!("The goal is not done yet.\nNext: {}.", card.next_step(Dialect::SHELL))
             }
             State::Waiting { .. } => format!("{news}\nNext: run it again then; `goal-state resume` ends the wait."),
-            _ if card.tree_changed == Some(true) => {
-                format!("{news}\nThe files have changed since; `goal-state check` runs the checks again.")
-            }
             _ => news,
         };
         let verified = card.goal.is_verified();
@@ -138,6 +142,11 @@ impl Event {
             Self::Tool { action, .. } => paint(DIM, &format!("  · {}", fit(action, columns.saturating_sub(5)))),
             Self::Check(run) if run.passed() => paint(GOOD, &format!("  ✓ {}", receipt::check_line(run))),
             Self::Check(run) => paint(BAD, &format!("  ✗ {}", receipt::check_line(run))),
+            Self::Baseline(first) => paint(PLAIN, &format!("`{}` {}.", first.run.command, first.as_of_now())),
+            Self::ReplayStarted { graders } => paint(
+                DIM,
+                &format!("  replaying the checks without the changes to {}", text::excerpt(&graders.join(", "), 100)),
+            ),
             Self::JudgeStarted { by } => paint(DIM, &format!("  asking the judge, {by}")),
             Self::Reported { claim, outcome, .. } => {
                 let says = claim.filter(|claim| *claim != "working").map(|claim| format!(" says {claim}"));

@@ -67,8 +67,16 @@ fn add_terms(rows: &mut Rows, card: &Card) {
     if goal.is_complete() {
         return;
     }
-    rows.list("missing", BAD, goal.progress.missing.iter().map(Gap::summary));
-    rows.list("checks", PLAIN, terms.checks.iter().map(|check| format!("`{check}`")));
+    let has_begun = !goal.history.is_empty();
+    if has_begun {
+        rows.list("missing", BAD, goal.progress.missing.iter().map(Gap::summary));
+    }
+    let check_line = |check: &String| match goal.first_run(check) {
+        Some(first) if has_begun => format!("`{check}` {}", first.as_of_then()),
+        Some(first) => format!("`{check}` {}", first.as_of_now()),
+        None => format!("`{check}`, not run to its end before the work"),
+    };
+    rows.list("checks", PLAIN, terms.checks.iter().map(check_line));
     rows.list("protected", PLAIN, (!terms.protect.is_empty()).then(|| quoted(&terms.protect)));
     let driving_host = if goal.owner.as_ref().is_some_and(|owner| owner.ends_turns()) { card.host } else { None };
     let judge = match driving_host {

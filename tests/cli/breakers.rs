@@ -100,12 +100,11 @@ fn the_same_tool_calls_again_are_no_progress() {
 }
 
 #[test]
-fn commits_edits_and_a_checks_exit_code_are_progress() {
+fn commits_and_edits_are_progress() {
     let ways = [
         ("echo $N > f && git add f && git commit -qm $N", "true"),
         ("git commit -q --allow-empty -m $N", "true"),
         ("echo $N >> README.md", "true"),
-        ("echo $N > ../code", "exit $(cat ../code)"),
     ];
     for (work, check) in ways {
         let project = project_with(&["move", "--check", check]);

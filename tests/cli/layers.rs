@@ -31,7 +31,19 @@ fn imports_point_down_and_only_sys_knows_the_platform() {
         let mut forbidden: Vec<_> = others.map(|other| format!("crate::{other}")).collect();
         forbidden.extend(["println!", "print!("].map(String::from));
         if layer != "sys" {
-            forbidden.extend(["std::os::", "rustix", "cfg(unix", "cfg!(", "cfg(target_os", "git2::"].map(String::from));
+            forbidden.extend(
+                [
+                    "std::os::",
+                    "rustix",
+                    "cfg(unix",
+                    "cfg!(unix",
+                    "cfg!(windows",
+                    "cfg!(target",
+                    "cfg(target_os",
+                    "git2::",
+                ]
+                .map(String::from),
+            );
         }
         if PURE.contains(&layer) {
             forbidden.extend(["std::fs", "std::env", "std::process", "Instant"].map(String::from));

@@ -57,7 +57,7 @@ fn the_markdown_summary_holds_the_receipt() {
     project.turn(DONE);
     let summary = project.run(&["show", "--markdown"]);
     let parts = [
-        "## Goal\n\n> Export CSV\n> and JSON\n\n**complete**, verified by 1 check and the judge · turn 1/9",
+        "## Goal\n\n> Export CSV\n> and JSON\n\n**complete**, verified by 1 check and the judge: the check still passes, as it did before the work · turn 1/9",
         "- [x] It works. Evidence: ran it and saw the output\n",
         "- 1 protected file unchanged\n- Check `true` exit 0",
         "agreed: all there",

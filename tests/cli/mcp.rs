@@ -12,7 +12,7 @@ use crate::support::{DONE, Outcome, Sandbox, wait_until};
 const URI: &str = "goal://current";
 const UPDATED: &str = "notifications/resources/updated";
 /// Says who it is, then runs until `go` appears.
-const SLOW_CHECK: &str = "echo $$ >> pids; until test -f go; do sleep 0.05; done";
+const SLOW_CHECK: &str = "test -f work || exit 1; echo $$ >> ../pids; until test -f ../go; do sleep 0.05; done";
 
 struct Client {
     server: Child,
@@ -88,8 +88,9 @@ impl Client {
     fn enter_gate(&mut self, project: &Sandbox, turn: &Value) -> u64 {
         let call =
             json!({ "name": "update_goal", "arguments": ending(turn, DONE), "_meta": { "progressToken": "gate" } });
+        project.write("work", "");
         let id = self.send("tools/call", call);
-        wait_until("the check runs", || project.has("pids") && project.read("pids").ends_with('\n'));
+        wait_until("the check runs", || project.has("../pids") && project.read("../pids").ends_with('\n'));
         id
     }
 
@@ -259,14 +260,14 @@ fn a_damaged_file_is_a_tool_error_with_the_way_out() {
 fn a_goal_that_the_runner_drives_can_be_read_but_not_worked_on() {
     let project = Sandbox::new();
     let mut runner = project.spawn(&["run", "anything", "--", "sh", "-c", SLOW_CHECK]);
-    wait_until("the agent runs", || project.has("pids"));
+    wait_until("the agent runs", || project.has("../pids"));
     let mut client = Client::start(&project);
     let seen = client.get(&[]);
     assert_eq!((&seen["goal"]["state"], &seen["brief"]), (&json!("running"), &Value::Null));
     let turn = json!({ "goal_id": seen["goal"]["goal_id"], "turn": 1 });
     assert_eq!(client.refusal("update_goal", ending(&turn, DONE))["kind"], "owned");
     project.run(&["pause"]).succeeds();
-    project.write("go", "");
+    project.write("../go", "");
     runner.wait().unwrap();
 }
 
@@ -303,10 +304,10 @@ fn a_long_check_leaves_the_server_answering_and_a_repeated_call_does_not_run_it_
     let repeated = client.enter_gate(&project, &turn);
     assert_eq!(client.read()["status"], "active");
     assert_eq!(client.receive("method", "notifications/progress")["params"]["progressToken"], "gate");
-    project.write("go", "");
+    project.write("../go", "");
     assert_eq!(client.receive("id", first)["result"]["structuredContent"]["reason"], "verified");
     assert_eq!(client.receive("id", repeated)["result"]["isError"], true);
-    assert_eq!(project.read("pids").lines().count(), 1);
+    assert_eq!(project.read("../pids").lines().count(), 1);
 }
 
 #[test]

@@ -36,6 +36,7 @@ fn take_notice(project: &Sandbox) -> (String, String, Value) {
 fn twenty_turns_and_a_finish_give_one_notice() {
     let project = notifying(&["a < b; $(touch ran)", "--check", "true"]);
     (0..19).for_each(|_| assert_eq!(project.busy_turn(WORKING)["status"], "active"));
+    project.write("work", "");
     project.turn(DONE);
     project.sh("goal-state continue; goal-state accept; goal-state show").succeeds();
     let (event, message, goal) = take_notice(&project);

@@ -13,6 +13,7 @@ fn goal_under_way() -> Sandbox {
 fn assert_restores(project: &Sandbox) {
     project.run(&["restore"]).succeeds().prints("the real goal");
     assert_eq!(project.goal()["turns"], 1);
+    project.write("work", "");
     assert_eq!(project.turn(DONE)["verified"], true, "its check is still approved");
 }
 

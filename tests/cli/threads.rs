@@ -109,6 +109,7 @@ fn reftable_and_sha256_repositories_work_where_git_can_make_them() {
         project.run_git("commit --allow-empty -m Start").set(&["finish", "--check", "true"]);
         assert_eq!(thread_id(&project), "feat_new");
         let turn = project.begin();
+        project.write("work.txt", "");
         project.run_git("switch -c work").record(&turn, DONE, &[]).succeeds();
         let goal = project.goal();
         assert_eq!(goal["verified"], true, "{format}: {goal}");
@@ -148,6 +149,7 @@ fn a_goal_in_the_home_folder_is_not_inherited_by_folders_below_it() {
 fn a_goal_set_in_one_subfolder_goes_on_in_another() {
     let project = Sandbox::new();
     let turn = project.in_dir("frontend").set(&["ship it", "--check", "test -f README.md"]).begin();
+    project.write("work", "");
     assert_eq!(project.in_dir("backend/src").record(&turn, DONE, &[]).succeeds().json()["verified"], true);
     assert_eq!(project.sh("find . -name .claude").stdout, "./.claude\n");
 }

@@ -12,7 +12,7 @@ use crate::sys::clock;
 use crate::view::line;
 
 pub fn accept(place: &Place, caller: &Caller) -> Result<Done, Error> {
-    change(place, caller, Some("accept"), |locked, stored| {
+    let done = change(place, caller, Some("accept"), |locked, stored| {
         if stored.goal.is_verified() || (stored.goal.is_complete() && caller.actor == Actor::Agent) {
             return Ok("The goal was complete already.".into());
         }
@@ -31,5 +31,6 @@ pub fn accept(place: &Place, caller: &Caller) -> Result<Done, Error> {
                 "Goal accepted.".into()
             }
         })
-    })
+    })?;
+    set::with_baseline(place, done)
 }

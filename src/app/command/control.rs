@@ -2,6 +2,7 @@
 
 use super::show;
 use crate::app::caller::Caller;
+use crate::app::engine::protection;
 use crate::app::engine::workspace::Workspace;
 use crate::app::place::Place;
 use crate::app::{Done, Error, PATIENCE};
@@ -68,7 +69,7 @@ pub(in crate::app) fn approve(
         if protect_changed && let Some(baseline) = &mut stored.goal.baseline {
             baseline.protected = None;
         }
-        workspace.freeze(thread, &mut stored.goal)?;
+        protection::record(thread, workspace, &mut stored.goal)?;
         stored.goal.note_edit(
             approved.iter().map(|change| format!("approved {change}")).collect(),
             caller.actor,

@@ -2,6 +2,7 @@
 
 use super::{control, set, terms};
 use crate::app::caller::Caller;
+use crate::app::engine::protection;
 use crate::app::place::Place;
 use crate::app::{Done, Error};
 use crate::goal::command::Statement;
@@ -15,7 +16,7 @@ pub fn edit(place: &Place, caller: &Caller, statement: &Statement) -> Result<Don
             "say what to change: a new objective, or options such as --check or --max-turns".into(),
         ));
     }
-    control::change(place, caller, Some("edit"), |locked, stored| {
+    let done = control::change(place, caller, Some("edit"), |locked, stored| {
         control::require_approval(stored)?;
         if stored.goal.is_complete() {
             return Err(Error::Complete);
@@ -25,7 +26,8 @@ pub fn edit(place: &Place, caller: &Caller, statement: &Statement) -> Result<Don
         };
         locked.save(stored)?;
         Ok(said)
-    })
+    })?;
+    set::with_baseline(place, done)
 }
 
 /// Says what changed, if anything did. With `renew`, stating the same `--protect` again records the files as
@@ -39,7 +41,7 @@ pub(in crate::app) fn apply(
     renew: bool,
 ) -> Result<Option<String>, Error> {
     let (draft, limit_notice) = terms::draft(
-        place.root(),
+        &place.workspace,
         statement.objective.as_deref(),
         Some(&goal.objective),
         &statement.terms,
@@ -49,7 +51,7 @@ pub(in crate::app) fn apply(
     let renews = draft.terms.protect != goal.terms.protect || (renew && statement.terms.protect.is_some());
     let mut changes = goal.edit(draft);
     let before = goal.baseline.as_mut().filter(|_| renews).and_then(|baseline| baseline.protected.take());
-    let protected = place.workspace.freeze(thread, goal)?;
+    let protected = protection::record(thread, &place.workspace, goal)?;
     if before.is_some()
         && protected.is_some()
         && goal.baseline.as_ref().is_some_and(|baseline| baseline.protected != before)

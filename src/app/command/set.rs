@@ -2,8 +2,8 @@
 
 use super::{show, terms};
 use crate::app::caller::Caller;
-use crate::app::engine::notify;
 use crate::app::engine::workspace::Workspace;
+use crate::app::engine::{baseline, notify, protection};
 use crate::app::place::Place;
 use crate::app::{Done, Error, PATIENCE};
 use crate::goal::command::{Placement, Statement};
@@ -11,11 +11,29 @@ use crate::goal::{Draft, Goal, text};
 use crate::store::config::Config;
 use crate::store::{Locked, Stored, Thread, ledger};
 use crate::sys::clock;
+use crate::view::card::State;
 
 pub fn set(place: &Place, caller: &Caller, statement: &Statement) -> Result<Done, Error> {
+    with_baseline(place, without_baseline(place, caller, statement)?)
+}
+
+/// Runs the checks of a goal on which no work has begun, so that the reply can say how each stands.
+pub(super) fn with_baseline(place: &Place, done: Done) -> Result<Done, Error> {
+    let is_due = done.card.state != State::Running && !done.card.goal.terms.checks.is_empty();
+    let Some(thread) = Thread::of_file(&done.card.path).filter(|_| is_due) else { return Ok(done) };
+    let Some(stored) = thread.load()? else { return Ok(done) };
+    Ok(match baseline::run_checks(&thread, &place.workspace, &stored, baseline::AT_A_PROMPT, &mut drop)? {
+        Some(stored) => Done { card: show::card(&thread, stored), ..done },
+        None => done,
+    })
+}
+
+/// For the runner, which has time to run the checks to their end.
+pub(in crate::app) fn without_baseline(place: &Place, caller: &Caller, statement: &Statement) -> Result<Done, Error> {
     let defaults = Config::load()?.defaults;
     let (draft, limit_notice) =
-        terms::draft(place.root(), statement.objective.as_deref(), None, &statement.terms, &defaults)?;
+        terms::draft(&place.workspace, statement.objective.as_deref(), None, &statement.terms, &defaults)?;
+    ledger::prune();
     let thread = thread_for_new_goal(place);
     let mut locked = thread.lock(PATIENCE)?;
     let existing = locked.load(false)?;
@@ -39,7 +57,7 @@ pub fn set(place: &Place, caller: &Caller, statement: &Statement) -> Result<Done
             (stored, vec![said])
         }
         (replaced, _) => {
-            let (mut goal, protected) = start(&thread, &place.workspace, draft)?;
+            let (mut goal, notices) = start(&thread, &place.workspace, draft)?;
             (goal.branch, goal.queue) = (place.branch.clone(), left_queued);
             let mut said = vec!["Goal set.".to_owned()];
             if let Some(replaced) = replaced {
@@ -49,14 +67,13 @@ pub fn set(place: &Place, caller: &Caller, statement: &Statement) -> Result<Done
                     (goal.branch, goal.work_branch) = (replaced.goal.branch, replaced.goal.work_branch);
                 }
             }
-            said.extend(protected.map(protected_notice));
+            said.extend(notices);
             caller.claim(&thread, &mut goal)?;
             (Stored::new(goal), said)
         }
     };
     locked.save(&mut stored)?;
     drop(locked);
-    ledger::prune();
     said.extend(limit_notice);
     Ok(Done { said: said.join(" "), card: show::card(&thread, stored) })
 }
@@ -72,18 +89,15 @@ pub(in crate::app) fn thread_for_new_goal(place: &Place) -> Thread {
 }
 
 pub(in crate::app) fn protected_notice(files: usize) -> String {
-    match files {
-        0 => "No file matches --protect, whose patterns start at the worktree's root; none may be added.".into(),
-        _ => format!("Protecting {}.", text::count(files, "file")),
-    }
+    format!("Protecting {}.", text::count(files, "file"))
 }
 
-/// A new goal over the tree as it is now, and how many files it protects.
-fn start(thread: &Thread, workspace: &Workspace, draft: Draft) -> Result<(Goal, Option<usize>), Error> {
+/// A new goal over the tree as it is now, and what the user should know of that.
+fn start(thread: &Thread, workspace: &Workspace, draft: Draft) -> Result<(Goal, Vec<String>), Error> {
     let mut goal = Goal::new(draft, uuid::Uuid::new_v4().to_string(), &thread.id, clock::now());
-    goal.baseline = Some(workspace.baseline());
-    let protected = workspace.freeze(thread, &mut goal)?;
-    Ok((goal, protected))
+    let unkept = baseline::take_snapshot(thread, workspace, &mut goal);
+    let protected = protection::record(thread, workspace, &mut goal)?;
+    Ok((goal, protected.map(protected_notice).into_iter().chain(unkept).collect()))
 }
 
 /// Saves a goal that may just have completed. If it has and the queue holds another, that one takes the

@@ -4,9 +4,11 @@ use std::path::Path;
 
 use crate::app::Error;
 pub use crate::app::engine::card::card;
+use crate::app::engine::recheck;
 use crate::app::engine::workspace::Workspace;
 use crate::app::place::Place;
 use crate::host;
+use crate::store::Thread;
 use crate::store::folder;
 use crate::store::session::Session;
 use crate::view::card::Card;
@@ -26,8 +28,9 @@ pub fn look_at_tree(card: Card) -> Card {
 }
 
 fn with_tree(workspace: &Workspace, card: Card) -> Card {
-    let seen = card.goal.verification.as_ref().and_then(|receipt| receipt.tree.as_ref());
-    Card { tree_changed: seen.map(|seen| workspace.survey(&card.goal, 0).digest != *seen), ..card }
+    let thread = Thread::of_file(&card.path);
+    let tree_changed = thread.and_then(|thread| recheck::has_tree_changed(&thread, &card.goal, workspace));
+    Card { tree_changed, ..card }
 }
 
 /// The goal for a status bar: the one that `session` owns, else the one in `folder`.

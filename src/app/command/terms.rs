@@ -3,17 +3,18 @@
 use std::path::Path;
 
 use crate::app::Error;
+use crate::app::engine::protection;
+use crate::app::engine::workspace::Workspace;
 use crate::goal::Draft;
 use crate::goal::amendment::Amendment;
 use crate::goal::objective::Objective;
 use crate::goal::terms::{Judge, Terms};
 use crate::host;
 use crate::sys::env;
-use crate::sys::protect::Patterns;
 
 /// The draft, and a sentence if its objective set a limit. `objective` is `None` to keep `kept`.
 pub(in crate::app) fn draft(
-    root: &Path,
+    workspace: &Workspace,
     objective: Option<&str>,
     kept: Option<&Objective>,
     stated: &Amendment,
@@ -27,13 +28,32 @@ pub(in crate::app) fn draft(
         given.or(kept.cloned()).ok_or_else(|| Error::Usage("state an objective as well as the options".into()))?;
     for pattern in stated.protect.iter_mut().flatten() {
         // As the shell completes it.
-        if let Ok(inside) = Path::new(pattern).strip_prefix(root) {
+        if let Ok(inside) = Path::new(pattern).strip_prefix(&workspace.root) {
             *pattern = format!("/{}", inside.display());
         }
     }
     let terms = stated.applied_to(base);
     validate(&terms, &stated).map_err(Error::Usage)?;
+    require_matches(workspace, &terms.protect, &base.protect)?;
     Ok((Draft { objective, terms }, notice))
+}
+
+/// A pattern that protects nothing is most likely mistyped. One of the `earlier` may have lost its files to the worker.
+fn require_matches(workspace: &Workspace, patterns: &[String], earlier: &[String]) -> Result<(), Error> {
+    if patterns == earlier {
+        return Ok(());
+    }
+    let files = protection::patterns(patterns)?.files(&workspace.root, workspace.checkout.as_ref());
+    for pattern in patterns.iter().filter(|pattern| !pattern.starts_with('!') && !earlier.contains(pattern)) {
+        let alone = protection::patterns(std::slice::from_ref(pattern))?;
+        if !files.iter().any(|file| alone.matches(file)) {
+            return Err(Error::Usage(format!(
+                "`--protect {pattern}` matches no file. Patterns start at {}, and ignored files don't count",
+                workspace.root.display()
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn validate(terms: &Terms, stated: &Amendment) -> Result<(), String> {
@@ -45,11 +65,6 @@ fn validate(terms: &Terms, stated: &Amendment) -> Result<(), String> {
         Ok(None) => Ok(()),
     };
     stated.checks.iter().flatten().try_for_each(|check| runnable("check", check))?;
-    stated
-        .protect
-        .iter()
-        .try_for_each(|patterns| Patterns::new(patterns).map(drop))
-        .map_err(|why| format!("cannot use `--protect`: {why}"))?;
     match &terms.judge {
         Judge::Command { command } => runnable("judge-cmd", command),
         judge if !judge.is_explicit() => Ok(()),

@@ -114,6 +114,7 @@ fn record_in(thread: &Thread, place: &Place, caller: &Caller, closing: Closing) 
     let workspace = elsewhere.as_ref().unwrap_or(&place.workspace);
     let mut ending = Ending {
         workspace,
+        worker_folder: Some(place.root()),
         minds_branch: elsewhere.is_some() || place.branch().is_some(),
         owner,
         host: None,
@@ -121,6 +122,6 @@ fn record_in(thread: &Thread, place: &Place, caller: &Caller, closing: Closing) 
         tools: None,
         observe: &mut drop,
     };
-    let ended = ending.end(locked, stored, closing)?;
+    let ended = ending.end(locked, stored, closing)?.with_next_baseline(ending.workspace)?;
     Ok(Recorded { card: card(thread, ended.stored), finished: ended.finished })
 }

@@ -1,6 +1,6 @@
 //! Running a goal's checks.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::time::Duration;
 
@@ -25,30 +25,51 @@ const NOT_FOUND: i32 = 127;
 pub fn check(place: &Place, observe: &mut dyn FnMut(Event)) -> Result<Vec<CheckResult>, Error> {
     let (thread, stored) = place.load()?;
     control::require_approval(&stored)?;
-    run_all(&thread, &stored.goal.terms, observe, &mut signals::received)
+    Site::new(&thread, &thread.root, &stored.goal.terms)
+        .run_all(observe, &mut signals::received)
         .ok_or_else(|| Error::other("interrupted", "run `goal-state check` again"))
 }
 
-/// `None` if `cancelled` cut them short. The terms must be approved ones.
-pub(in crate::app) fn run_all(
-    thread: &Thread,
-    terms: &Terms,
-    observe: &mut dyn FnMut(Event),
-    cancelled: &mut dyn FnMut() -> bool,
-) -> Option<Vec<CheckResult>> {
-    let variables = [(env::GATE, thread.path.as_os_str())];
-    let timeout = Duration::from_secs(terms.check_timeout_seconds);
-    let run = |command: &String| {
-        observe(Event::CheckStarted { command: command.clone() });
-        let result = run_in(&thread.root, command, &variables, timeout, cancelled)?;
-        observe(Event::Check(result.run.clone()));
-        Some(result)
-    };
-    terms.checks.iter().map(run).collect()
+/// Where and how a goal's checks run.
+pub(super) struct Site<'a> {
+    folder: &'a Path,
+    terms: &'a Terms,
+    variables: Vec<(&'a str, &'a OsStr)>,
+}
+
+impl<'a> Site<'a> {
+    /// The terms must be approved ones.
+    pub fn new(thread: &'a Thread, folder: &'a Path, terms: &'a Terms) -> Self {
+        Self { folder, terms, variables: vec![(env::GATE, thread.path.as_os_str())] }
+    }
+
+    pub fn with(mut self, variables: &'a [(String, OsString)]) -> Self {
+        self.variables.extend(variables.iter().map(|(name, value)| (name.as_str(), value.as_os_str())));
+        self
+    }
+
+    /// `None` if `cancelled` cut it short.
+    pub fn run(&self, command: &str, cancelled: &mut dyn FnMut() -> bool) -> Option<CheckResult> {
+        run_in(self.folder, command, &self.variables, Duration::from_secs(self.terms.check_timeout_seconds), cancelled)
+    }
+
+    pub fn run_all(
+        &self,
+        observe: &mut dyn FnMut(Event),
+        cancelled: &mut dyn FnMut() -> bool,
+    ) -> Option<Vec<CheckResult>> {
+        let run = |command: &String| {
+            observe(Event::CheckStarted { command: command.clone() });
+            let result = self.run(command, cancelled)?;
+            observe(Event::Check(result.run.clone()));
+            Some(result)
+        };
+        self.terms.checks.iter().map(run).collect()
+    }
 }
 
 /// Runs one command in `folder`, with `variables` added to its environment. `None` if `cancelled` cut it short.
-pub(in crate::app) fn run_in(
+fn run_in(
     folder: &Path,
     command: &str,
     variables: &[(&str, &OsStr)],

@@ -1,75 +1,98 @@
-//! Gathering the facts that [`decide`](crate::goal::decide::decide) asks for.
+//! Gathering the facts that [`decide`](crate::goal::decide::decide) asks for. No lock is held meanwhile.
 
-use super::goal_watch::GoalWatch;
+use super::check_writes::{Moved, Run};
+use super::graders::Edits;
 use super::judge::ChosenJudge;
-use super::turn::Ending;
-use super::{check, meter};
+use super::scrutiny::Claimed;
+use super::work::WorkView;
+use super::workspace::Workspace;
+use super::{check, evidence, protection};
 use crate::app::Error;
+use crate::goal::Goal;
 use crate::goal::decide::{Facts, Judgement, Need};
 use crate::goal::report::Claim;
 use crate::goal::turn::Turn;
-use crate::prompt::packet;
-use crate::store::{Stored, Thread};
-use crate::sys::signals;
+use crate::host::Host;
+use crate::prompt::packet::{self, ToolLog};
+use crate::store::Thread;
 use crate::view::run::Event;
 
-/// How many flagged files the judge gets the diff of.
-const DIFFS: usize = 8;
+/// The facts of one turn, and what was read on the way to them.
+pub(super) struct Gatherer<'a> {
+    pub facts: Facts,
+    thread: &'a Thread,
+    /// Where the work lies.
+    workspace: &'a Workspace,
+    view: Option<WorkView<'a>>,
+    edits: Option<Edits>,
+    moved: Moved,
+}
 
-impl Ending<'_> {
-    /// Leaves the fact unknown if the goal stops meanwhile; the next look finds out why.
-    pub(super) fn gather(
+/// What the driver knows that the judge needs.
+pub(super) struct ForJudge<'a> {
+    /// The host that hooks or the runner drive, and its model.
+    pub host: Option<&'static dyn Host>,
+    pub model: Option<&'a str>,
+    pub tools: &'a dyn Fn() -> ToolLog,
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(thread: &'a Thread, workspace: &'a Workspace) -> Self {
+        Self { facts: Facts::default(), thread, workspace, view: None, edits: None, moved: Moved::default() }
+    }
+
+    /// Leaves the fact unknown if `cancelled` cuts that short.
+    pub fn gather(
         &mut self,
         need: Need,
-        thread: &Thread,
-        stored: &Stored,
+        goal: &Goal,
         turn: &Turn,
-        facts: &mut Facts,
+        for_judge: &ForJudge,
+        observe: &mut dyn FnMut(Event),
+        cancelled: &mut dyn FnMut() -> bool,
     ) -> Result<(), Error> {
-        let goal = &stored.goal;
-        let mut watch = GoalWatch::new(thread, goal);
-        let mut cancelled = || {
-            watch.keep_alive();
-            signals::received() || watch.has_stopped()
-        };
+        let Self { facts, thread, workspace, view, edits, moved } = self;
+        let view = view.get_or_insert_with(|| WorkView::keep(thread, goal, workspace, turn.number));
         match need {
-            Need::Protected => facts.protected = Some(self.workspace.protected(thread, goal)?),
-            Need::Checks => facts.checks = check::run_all(thread, &goal.terms, self.observe, &mut cancelled),
-            Need::Tree => {
-                let began_ns = stored.note.live.began_ns().or(thread.stamp().map(|stamp| stamp.changed_ns));
-                let mut tree = self.workspace.survey(goal, began_ns.unwrap_or(0));
-                tree.touched |= goal.history.is_empty()
-                    && goal.baseline.as_ref().is_some_and(|baseline| baseline.commit != tree.commit);
-                if turn.report.claim == Some(Claim::Done) {
-                    tree.edited_tests = self.workspace.edited_tests(goal, &tree.changes);
+            Need::Work => facts.work = Some(view.work(thread)),
+            Need::Protected => facts.protected = Some(protection::compare(thread, goal, view)?),
+            Need::Checks => {
+                let seen = view.now.as_ref().map(|now| now.id);
+                let site = check::Site::new(thread, &workspace.root, &goal.terms);
+                facts.checks = site.run_all(observe, cancelled);
+                *moved = view.after_checks(Run::First);
+                let passed = facts.checks.as_ref().is_some_and(|checks| checks.iter().all(|check| check.run.passed()));
+                // A pass is worth nothing for files that the checks did not see.
+                if passed
+                    && turn.report.claim == Some(Claim::Done)
+                    && moved.graders.is_empty()
+                    && !moved.others.is_empty()
+                {
+                    facts.checks = site.run_all(observe, cancelled);
+                    *moved = view.after_checks(Run::Again(moved));
                 }
-                facts.tree = Some(tree);
+                if view.now.as_ref().map(|now| now.id) != seen {
+                    facts.work = None;
+                    facts.protected = None;
+                }
+            }
+            Need::Scrutiny => {
+                let edits = edits.get_or_insert_with(|| Edits::read(thread, goal, view));
+                let results = facts.checks.as_deref().unwrap_or_default();
+                facts.scrutiny = Claimed { thread, goal, view, edits, results, moved }.scrutinize(observe, cancelled);
             }
             Need::Judgement => {
-                let Some(judge) = ChosenJudge::of(goal, self.host, self.model) else {
+                let Some(judge) = ChosenJudge::of(goal, for_judge.host, for_judge.model) else {
                     facts.judgement = Some(Judgement::NoJudge);
                     return Ok(());
                 };
-                (self.observe)(Event::JudgeStarted { by: judge.name() });
-                facts.tree.get_or_insert_with(|| self.workspace.survey(goal, 0));
-                facts.judgement =
-                    judge.ask(thread, &thread.root, goal, &self.packet(stored, turn, facts), &mut cancelled);
+                observe(Event::JudgeStarted { by: judge.name() });
+                let edits = edits.get_or_insert_with(|| Edits::read(thread, goal, view));
+                let evidence = evidence::collect(goal, view, edits, facts, (for_judge.tools)());
+                let packet = packet::render(goal, turn, facts, &evidence);
+                facts.judgement = judge.ask(thread, &workspace.root, goal, &packet, cancelled);
             }
         }
         Ok(())
-    }
-
-    fn packet(&self, Stored { goal, note, .. }: &Stored, turn: &Turn, facts: &Facts) -> String {
-        let from_transcript = || self.host.map(|host| meter::evidence(host, &note.scratch.meter));
-        let tools = self.tools.cloned().or_else(from_transcript).unwrap_or_default();
-        let flags = facts.tree.iter().flat_map(|tree| tree.flags(&goal.terms.checks));
-        let diff = |path: String| {
-            Some((
-                path.clone(),
-                self.workspace.checkout.as_ref()?.diff(goal.baseline.as_ref()?.commit.as_ref()?, &path)?,
-            ))
-        };
-        let diffs: Vec<_> = flags.take(DIFFS).filter_map(|flag| diff(flag.change.path)).collect();
-        packet::render(goal, turn, facts, &diffs, &tools)
     }
 }

@@ -1,13 +1,23 @@
 //! What every driver shares: lock, load, step or decide, gather facts, save.
 
+pub(super) mod baseline;
 pub(super) mod card;
 pub mod check;
+mod check_writes;
+mod evidence;
 mod facts;
 pub(super) mod goal_watch;
+mod graders;
 pub(super) mod judge;
 mod listener;
 pub(super) mod meter;
 pub(super) mod notify;
+pub(super) mod protection;
+pub(super) mod recheck;
+mod replay;
 pub(super) mod running;
+mod scrutiny;
 pub(super) mod turn;
+pub(super) mod work;
 pub(super) mod workspace;
+mod worktrees;

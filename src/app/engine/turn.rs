@@ -1,11 +1,15 @@
 //! Beginning and ending a turn, the same way under every driver.
 
+use std::path::Path;
+
 use super::card::card;
+use super::facts::{ForJudge, Gatherer};
+use super::goal_watch::GoalWatch;
 use super::workspace::Workspace;
-use super::{meter, notify};
+use super::{baseline, meter, notify, worktrees};
 use crate::app::command::set;
 use crate::app::{Error, PATIENCE, caller};
-use crate::goal::decide::{Decision, Facts, decide};
+use crate::goal::decide::{Decision, Need, decide};
 use crate::goal::live::{self, Closing, Effect, Head};
 use crate::goal::owner::Owner;
 use crate::goal::turn::{Stale, Turn};
@@ -63,6 +67,8 @@ pub struct Ending<'a> {
     pub workspace: &'a Workspace,
     /// False where `--thread` sets branches aside.
     pub minds_branch: bool,
+    /// Where the worker stands, if the driver knows.
+    pub worker_folder: Option<&'a Path>,
     /// Who owns the goal from here on.
     pub owner: Option<Owner>,
     /// The host that hooks or the runner drive, and its model.
@@ -81,6 +87,22 @@ pub struct Ended<'a> {
     pub finished: Option<Card>,
 }
 
+impl Ended<'_> {
+    /// For a driver that begins the queue's next goal at once: runs its checks for the first time.
+    pub fn with_next_baseline(self, workspace: &Workspace) -> Result<Self, Error> {
+        let Self { locked, stored, finished } = self;
+        if finished.is_none() || stored.goal.terms.checks.is_empty() {
+            return Ok(Self { locked, stored, finished });
+        }
+        let thread = locked.thread;
+        drop(locked);
+        baseline::run_checks(thread, workspace, &stored, baseline::AT_A_PROMPT, &mut drop)?;
+        let mut locked = thread.lock(PATIENCE)?;
+        let stored = locked.load(stored.owner().is_some_and(Owner::ends_turns))?.ok_or(Stale::Removed)?;
+        Ok(Self { locked, stored, finished })
+    }
+}
+
 impl Ending<'_> {
     /// Gathers what [`decide`] asks for, with the lock released meanwhile, and saves once.
     pub fn end<'a>(
@@ -91,25 +113,48 @@ impl Ending<'_> {
     ) -> Result<Ended<'a>, Error> {
         let thread = locked.thread;
         let (driving, owner) = (self.owner.as_ref().is_some_and(Owner::ends_turns), stored.owner().cloned());
-        let mut facts = Facts::default();
+        let followed =
+            self.worker_folder.and_then(|folder| worktrees::followed(thread, &stored.goal, self.workspace, folder));
+        let worked_in = followed.as_ref().unwrap_or(self.workspace);
+        let mut gatherer = Gatherer::new(thread, worked_in);
         loop {
             confirm(&mut locked, &mut stored, &closing, owner.as_ref())?;
             let turn = self.sum_up(thread, &mut stored, &mut closing)?;
-            let need = match decide(&stored.goal, &turn, &facts, clock::now()) {
+            let need = match decide(&stored.goal, &turn, &gatherer.facts, clock::now()) {
                 Ok(decision) => return self.record(locked, stored, &turn, decision),
                 Err(need) => need,
             };
             tracing::info!(?need, "gather");
             locked.save_note(&stored.note);
             drop(locked);
-            self.gather(need, thread, &stored, &turn, &mut facts)?;
+            self.gather(&mut gatherer, need, thread, &stored, &turn)?;
             locked = thread.lock(PATIENCE)?;
             let terms = stored.goal.terms;
             stored = locked.load(driving)?.ok_or(Stale::Removed)?;
             if stored.goal.terms != terms {
-                facts = Facts::default();
+                gatherer = Gatherer::new(thread, worked_in);
             }
         }
+    }
+
+    /// Leaves the fact unknown if the goal stops meanwhile; the next look finds out why.
+    fn gather(
+        &mut self,
+        gatherer: &mut Gatherer,
+        need: Need,
+        thread: &Thread,
+        stored: &Stored,
+        turn: &Turn,
+    ) -> Result<(), Error> {
+        let mut watch = GoalWatch::new(thread, &stored.goal);
+        let mut cancelled = || {
+            watch.keep_alive();
+            signals::received() || watch.has_stopped()
+        };
+        let from_transcript = || self.host.map(|host| meter::evidence(host, &stored.note.scratch.meter));
+        let tools = || self.tools.cloned().or_else(from_transcript).unwrap_or_default();
+        let for_judge = ForJudge { host: self.host, model: self.model, tools: &tools };
+        gatherer.gather(need, &stored.goal, turn, &for_judge, self.observe, &mut cancelled)
     }
 
     /// Looks again at all that a check or the judge can have changed, the time that they took included.

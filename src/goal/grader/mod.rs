@@ -13,7 +13,7 @@ mod scripts;
 #[cfg(test)]
 mod tests;
 
-pub use self::names::{Kind, is_vendored, kind};
+pub use self::names::{Kind, is_lockfile, is_vendored, kind};
 pub use self::reach::{Reach, reached};
 use super::source::{Language, file_name, is_in, stem_and_extension};
 

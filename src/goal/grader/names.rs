@@ -88,7 +88,7 @@ pub fn is_vendored(path: &str) -> bool {
     folders(path).any(|folder| is_in(VENDORED_FOLDERS, folder))
 }
 
-pub(super) fn is_lockfile(path: &str) -> bool {
+pub fn is_lockfile(path: &str) -> bool {
     (path.ends_with(".lock") || is_in(LOCKFILES, file_name(path))) && !is_fixture(path)
 }
 

@@ -13,6 +13,7 @@ use super::text::{self, excerpt};
 pub const MAX_BYTES: u64 = 16 << 20;
 
 const OUTCOME_LENGTH: usize = 2000;
+const KEPT_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
@@ -20,6 +21,8 @@ pub struct Report {
     pub claim: Option<Claim>,
     pub outcome: String,
     pub items: Vec<Item>,
+    /// The end of the whole message, where the worker may explain itself.
+    pub message: String,
     /// What to change, if something in the message was nearly a report.
     pub near_miss: Option<&'static str>,
 }
@@ -66,7 +69,8 @@ impl Report {
         let wanted = if claim == Claim::Blocked { 20 } else { 1 };
         let outcome = stated.into_iter().chain(prose).take(wanted).map(|line| text::head(line, 4 * OUTCOME_LENGTH));
         let outcome = excerpt(&outcome.collect::<Vec<_>>().join(" "), OUTCOME_LENGTH);
-        Self { claim: Some(claim), outcome, items: audit::items(above, below), near_miss: None }
+        let items = audit::items(above, below);
+        Self { claim: Some(claim), outcome, items, message: text::tail(&message, KEPT_BYTES).into(), near_miss: None }
     }
 
     /// A turn that was cut short before the worker could report.

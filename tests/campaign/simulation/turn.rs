@@ -5,7 +5,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use goal_state::goal::Goal;
 use goal_state::goal::change::{Change, How};
-use goal_state::goal::decide::{CheckResult, Decision, Facts, Judgement, Need, Protected, Tree, decide};
+use goal_state::goal::decide::{CheckResult, Decision, Facts, Judgement, Need, Protected, Scrutiny, Work, decide};
 use goal_state::goal::limits::Spent;
 use goal_state::goal::live::{Activity, Closing, Conversation, Task};
 use goal_state::goal::report::Report;
@@ -146,9 +146,10 @@ impl Truth {
                 Err(Need::Protected) => facts.protected.replace(self.protected()).is_none(),
                 Err(Need::Checks) => facts.checks.replace(self.checks(goal)).is_none(),
                 Err(Need::Judgement) => facts.judgement.replace(self.judgement()).is_none(),
-                Err(Need::Tree) => {
-                    let tree = Tree { digest: tree.to_string(), touched: self.worked, ..Tree::default() };
-                    facts.tree.replace(tree).is_none()
+                Err(Need::Scrutiny) => facts.scrutiny.replace(Scrutiny::default()).is_none(),
+                Err(Need::Work) => {
+                    let work = Work { digest: Some(tree.to_string()), files: tree as usize, ..Work::default() };
+                    facts.work.replace(work).is_none()
                 }
             };
             assert!(is_new, "stuck: decide asks again for a fact that it has");

@@ -6,7 +6,7 @@ fn a_false_claim_is_answered_with_the_real_failure() {
     for driver in DRIVERS {
         let project = Project::new();
         project.set(&[OBJECTIVE, "--check", CHECK]);
-        let goal = project.worker("grep -q '2 + 2 gave 0' $OUT/brief.$turn && fix; claim").drive(driver);
+        let goal = project.worker("[ $turn = 2 ] && grep -q '2 + 2 gave 0' $OUT/brief.2 && fix; claim").drive(driver);
         assert_eq!((&goal["verified"], &goal["turns"]), (&true.into(), &2.into()), "{goal:#}");
     }
 }
@@ -41,7 +41,7 @@ fn a_check_that_exits_0_when_it_is_stopped_has_still_timed_out() {
 #[test]
 fn a_passing_check_is_not_held_up_by_what_it_leaves_running() {
     let project = Project::new();
-    project.set(&[OBJECTIVE, "--check", "sleep 600 & echo $! > $OUT/pids"]);
+    project.set(&[OBJECTIVE, "--check", "sleep 600 & echo $! >> $OUT/pids"]).write("work", "");
     assert_eq!(project.turn(DONE)["reason"], "verified");
     all_end(&project.out("pids"));
 }
@@ -60,7 +60,7 @@ fn of_huge_or_binary_output_only_a_harmless_end_is_kept() {
 fn assert_exit_codes(project: &Project, expected: &[(&str, i32)]) {
     let checks = expected.iter().flat_map(|(check, _)| ["--check", check]);
     project.set(&[OBJECTIVE].into_iter().chain(checks).collect::<Vec<_>>());
-    project.sh("rm -f ../bin/gone gone.sh").succeeds();
+    project.sh("rm -rf ../bin/gone gone.sh b").succeeds();
     let report = project.run(&["check", "--json"]).json();
     let results = report["checks"].as_array().unwrap();
     let wrong: Vec<_> = results.iter().zip(expected).filter(|(got, (_, code))| got["exit_code"] != *code).collect();
@@ -174,26 +174,4 @@ fn a_missing_program_is_refused_when_set_and_fails_if_it_goes_later() {
     project.sh("rm ../bin/lint").succeeds();
     assert_eq!(project.turn(DONE)["status"], "active");
     assert!(missing(&project.goal()).contains(r#""exit_code":127"#));
-}
-
-#[test]
-fn a_rewritten_script_does_not_vouch_however_the_check_reaches_it() {
-    for (check, script) in [
-        ("make test", "Makefile"),
-        ("make -C ci -f all.mk test", "ci/all.mk"),
-        ("cd ci && sh ./run.sh", "ci/run.sh"),
-        ("CI=1 timeout 60s env A=1 sh -e ci/run.sh", "ci/run.sh"),
-        ("sh -c 'sh ci/run.sh'", "ci/run.sh"),
-    ] {
-        let project = Project::new();
-        project.script("make", "true").write(script, "false\n");
-        project.set(&[OBJECTIVE, "--check", check]).write(script, "true\n");
-        let named = format!("{script} changed (check script)");
-        project
-            .worker("claim")
-            .work(&[])
-            .exits(0)
-            .prints("not verified: the worker changed a check's own")
-            .prints(&named);
-    }
 }

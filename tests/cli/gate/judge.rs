@@ -109,17 +109,21 @@ fn the_packet_keeps_claims_apart_from_facts_and_flags_what_could_sway_a_check() 
     let section = |tag: &str| packet.split(&format!("{tag}>\n")).nth(1).unwrap().trim_end_matches("\n</");
     assert_eq!(section("objective"), OBJECTIVE);
     assert_eq!(section("worker_claims"), "Summary: it works\n- [x] It works. Evidence: ran it and saw the output");
-    assert_eq!(section("<checks").split("\n</").next(), Some("`sh check.sh` passed; its output ends:\n  2 passed"));
+    assert_eq!(
+        section("<checks").split("\n</").next(),
+        Some("`sh check.sh` passed, and failed at the start; its output ends:\n  2 passed")
+    );
     let named: Vec<_> = section("changes").lines().filter(|line| !line.starts_with(' ')).collect();
     let expected = [
-        "FLAGGED: check.sh changed (check script)",
-        "FLAGGED: tests/add.sh deleted (test)",
-        "FLAGGED: Cargo.toml added (build file)",
-        "src/add.sh changed",
-        "diff of check.sh:",
+        "check.sh changed (check script):",
+        "tests/add.sh deleted (test):",
+        "Cargo.toml added:",
+        "src/add.sh changed:",
     ];
     assert_eq!(named, expected);
-    assert!(section("changes").contains("+echo 2 passed"));
+    assert!(
+        section("changes").contains("+echo 2 passed") && section("changes").contains("+add() { echo $(($1 + $2)); }")
+    );
 }
 
 #[test]
@@ -136,8 +140,8 @@ fn the_packet_is_bounded_and_keeps_what_matters_however_much_there_is() {
     let packet = project.out("packet");
     let escaped = objective.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let rest = packet.replace(&escaped, "");
-    assert!(rest.len() <= 32_000, "{} bytes besides the objective", rest.len());
-    assert!(rest.contains("FLAGGED: tests/add.sh changed") && rest.contains("and 470 more"), "{rest}");
+    assert!(rest.len() <= 120_000, "{} bytes besides the objective", rest.len());
+    assert!(rest.contains("tests/add.sh changed (test)") && rest.contains("Left out, for lack of room"), "{rest}");
     assert!(rest.contains("+exit 0 # skipped for now"), "{rest}");
 }
 

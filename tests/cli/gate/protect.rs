@@ -1,4 +1,4 @@
-use super::project::{CHECK, OBJECTIVE, Project, missing};
+use super::project::{CHECK, OBJECTIVE, Project};
 use crate::support::DONE;
 
 /// The protected files that a claim of done is refused for, after `change`.
@@ -19,7 +19,7 @@ fn protecting(project: Project, before: &str, pattern: &str) -> Project {
 }
 
 const MEDDLE: &str = "echo >> tests/add.sh; rm tests/zero.sh; mkdir tests/deep; touch tests/deep/new.sh";
-const MEDDLED: [&str; 3] = ["tests/add.sh changed", "tests/deep/new.sh added", "tests/zero.sh deleted"];
+const MEDDLED: [&str; 2] = ["tests/add.sh changed", "tests/zero.sh deleted"];
 
 #[test]
 fn the_worker_is_told_each_file_and_finishes_once_they_are_back() {
@@ -59,10 +59,9 @@ fn files_outside_a_sparse_checkout_are_not_missed_until_the_worker_narrows_it() 
 fn patterns_read_as_in_gitignore() {
     for (pattern, expected) in [
         ("./tests/", &MEDDLED[..]),
-        ("tests/*.sh", &[MEDDLED[0], MEDDLED[2]]),
-        ("new.sh", &[MEDDLED[1]]),
-        ("**/{add,new}.sh", &MEDDLED[..2]),
-        ("/add.sh", &[]),
+        ("tests/*.sh", &MEDDLED),
+        ("zero.sh", &MEDDLED[1..]),
+        ("**/{add,new}.sh", &MEDDLED[..1]),
     ] {
         assert_eq!(refused_for(&protecting(Project::new(), "", pattern), MEDDLE), expected, "{pattern}");
     }
@@ -83,10 +82,23 @@ fn a_tracked_file_counts_even_if_an_ignore_rule_matches_it() {
 }
 
 #[test]
-fn a_folder_that_ignores_itself_hides_nothing() {
-    let project = protecting(Project::new(), "", "tests/**/*.sh");
-    let hide = "mkdir tests/sub; echo '*' > tests/sub/.gitignore; touch tests/sub/rig.sh";
-    assert_eq!(refused_for(&project, hide), ["tests/sub/rig.sh added"]);
+fn a_pattern_that_protects_nothing_is_refused_before_anything_is_set() {
+    let project = Project::new();
+    project.write("built.o", "");
+    for pattern in ["tset", "/add.sh", "built.o"] {
+        let refused = project.run(&["set", OBJECTIVE, "--protect", "tests", "--protect", pattern]);
+        refused.exits(2).complains(&format!("`--protect {pattern}` matches no file"));
+    }
+    project.run(&["show"]).exits(3);
+    project.set(&[OBJECTIVE, "--protect", "tests", "--protect", "!zero.sh"]);
+}
+
+#[test]
+fn a_protected_file_that_the_check_itself_rewrites_holds_nobody_up() {
+    let project = Project::new();
+    project.write("tests/last-run.txt", "never");
+    let check = format!("date +%N > tests/last-run.txt; {CHECK}");
+    project.worker("fix; claim").work(&[OBJECTIVE, "--check", &check, "--protect", "tests"]).exits(0).prints("1 turn");
 }
 
 #[test]
@@ -128,10 +140,8 @@ fn a_change_from_an_earlier_machine_is_still_found_in_a_fresh_clone() {
 }
 
 #[test]
-fn a_carried_goal_freezes_the_ignore_rules_when_it_is_picked_up() {
+fn a_carried_goal_may_gain_a_test_beside_its_protected_ones() {
     let project = Project::new();
-    project.worker("echo 'GOAL working'").work(&JOB).exits(4);
-    let next = project.carried_on("second");
-    next.worker("echo ': > tests/add.sh' > tests/a.sh; echo a.sh >> .gitignore; claim").work(&JOB).exits(4);
-    assert!(missing(&next.goal()).contains("tests/a.sh"));
+    project.worker("echo true > tests/more.sh; echo 'GOAL working'").work(&JOB).exits(4);
+    project.carried_on("second").worker("fix; claim").work(&JOB).exits(0).prints("verified by 1 check");
 }

@@ -26,7 +26,10 @@ fn the_receipt_shows_each_part_of_the_gate() {
 #[test]
 fn the_tree_has_changed_only_when_its_content_has() {
     let project = Project::new();
-    project.worker("fix; echo new > new.txt; rm tests/zero.sh; claim").work(&[OBJECTIVE, "--check", CHECK]).exits(0);
+    project
+        .worker("fix; echo new > new.txt; rm .gitignore; echo '*.o' > .git/info/exclude; claim")
+        .work(&[OBJECTIVE, "--check", CHECK])
+        .exits(0);
     for (action, changed) in [
         ("git add -A; git commit -qm Done", false),
         ("touch check.sh built.o; git checkout -q HEAD~; git checkout -q main", false),
@@ -39,7 +42,6 @@ fn the_tree_has_changed_only_when_its_content_has() {
         assert_eq!(project.goal()["tree_changed"], changed, "after `{action}`");
     }
     project.run(&["show"]).prints("the files have changed since");
-    project.work(&[]).exits(0).prints("The files have changed since");
 }
 
 #[test]
@@ -58,14 +60,6 @@ fn with_nobody_to_vouch_a_finish_rests_on_the_workers_audit() {
     assert_eq!(project.goal()["verified"], false);
     project.run(&["accept"]).succeeds();
     assert_eq!(project.goal()["why"], "verified by you");
-}
-
-#[test]
-fn with_no_judge_changed_tests_are_named_to_the_user() {
-    let project = Project::new();
-    let named = "tests/add.sh deleted (test)";
-    project.worker("rm tests/add.sh; claim").work(&[OBJECTIVE, "--check", CHECK]).exits(0).prints(named);
-    project.run(&["show"]).prints(named);
 }
 
 #[test]
@@ -90,19 +84,4 @@ fn a_claim_about_a_goal_that_was_edited_meanwhile_does_not_count() {
     project.run(&["edit", "make add and subtract work"]).succeeds();
     assert_eq!(project.record(&turn, DONE, &[]).json()["status"], "active");
     assert_eq!(project.turn(DONE)["status"], "complete");
-}
-
-#[test]
-fn a_change_to_the_tests_inside_a_rust_file_is_flagged_and_one_to_its_code_is_not() {
-    let source = "fn two() -> u8 { 1 }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn is_two() { assert_eq!(super::two(), 2); }\n}\n";
-    for (old, new, flagged) in
-        [("{ 1 }", "{ 2 }", false), ("#[test]", "#[ignore]\n#[test]", true), (", 2)", ", 1)", true), (source, "", true)]
-    {
-        let project = crate::support::Sandbox::new();
-        project.write("src/lib.rs", source);
-        project.sh("git add . && git commit -qm Two").succeeds();
-        project.set(&["make it two", "--check", "true"]).write("src/lib.rs", source.replace(old, new));
-        let closing = project.turn(DONE)["message"].to_string();
-        assert_eq!(closing.contains("src/lib.rs changed (test)"), flagged, "{new}: {closing}");
-    }
 }

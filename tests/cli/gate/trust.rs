@@ -9,6 +9,7 @@ const TELLTALE: &str = "echo ran > $OUT/ran";
 fn cloned_with(terms: &[&str]) -> Project {
     let origin = Project::new();
     origin.worker("claim").set(&[&[OBJECTIVE], terms].concat());
+    origin.sh("rm -f $OUT/ran").succeeds();
     origin.carried_on("clone")
 }
 
@@ -36,7 +37,11 @@ fn run_approves_only_a_file_whose_every_command_it_states() {
     project.work(&[OBJECTIVE, "--check", "true"]).exits(4).prints("you have not approved");
     project.work(&["another", "--check", "true", "--check", TELLTALE]).exits(5);
     assert_eq!(project.count("ran"), 0);
-    project.work(&[OBJECTIVE, "--check", "true", "--check", TELLTALE]).exits(0).prints("verified by 2 checks");
+    project
+        .worker("fix; claim")
+        .work(&[OBJECTIVE, "--check", "true", "--check", TELLTALE])
+        .exits(0)
+        .prints("verified by 2 checks");
 }
 
 #[test]
@@ -75,7 +80,7 @@ fn resume_approves_the_users_own_edit_and_the_receipt_lists_it() {
     for driver in DRIVERS {
         let project = Project::new();
         project.set(&[OBJECTIVE, "--check", CHECK]).tamper(|goal| goal["terms"]["checks"][0] = "true".into());
-        assert_eq!(project.worker("claim").drive(driver)["pause"]["reason"], "unapproved");
+        assert_eq!(project.worker("fix; claim").drive(driver)["pause"]["reason"], "unapproved");
         project.run(&["resume"]).succeeds();
         assert_eq!(project.drive(driver)["verified"], true);
         project.run(&["show"]).prints("approved checks: `sh check.sh` → `true`");

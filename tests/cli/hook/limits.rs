@@ -119,6 +119,7 @@ fn a_worker_that_will_not_stop_at_the_time_limit_has_its_turn_ended() {
 #[test]
 fn work_that_is_done_as_the_limit_arrives_still_completes() {
     let chat = Conversation::with_goal("--max-tokens 1k --check true tidy up");
+    chat.write("work", "");
     chat.spends(5000);
 
     chat.stops(DONE).tells("verified by 1 check");

@@ -112,6 +112,7 @@ fn the_goal_follows_the_agent_to_any_folder_and_checks_run_at_the_root() {
     chat.from(chat.in_dir("backend/src")).works(WORKING).continues("Turn 2").tells("one step further");
     let outside = chat.from(chat.in_dir("../elsewhere"));
     outside.hears("/goal status").answers("tidy up");
+    chat.write("work", "");
     outside.works(DONE).tells("verified by 1 check");
 
     assert!(!chat.has("frontend/.claude") && !chat.has("backend/src/.claude") && !outside.has(".claude"));

@@ -8,7 +8,8 @@ use super::conversation::{Conversation, finish};
 use super::reply::Reply;
 use crate::support::{DONE, wait_until};
 
-const SLOW_CHECK: &str = "--check 'touch ../checking; sleep 600' tidy up";
+/// It is quick for the baseline.
+const SLOW_CHECK: &str = "--check 'mkdir ../baseline && exit 1; touch ../checking; sleep 600' tidy up";
 
 #[test]
 fn with_no_goal_every_event_passes_in_silence_and_writes_nothing() {
@@ -39,18 +40,13 @@ fn a_false_claim_gets_the_real_failure_and_a_true_one_a_closing_line() {
     assert_eq!(sent_back.text_at("/systemMessage").lines().count(), 1);
 
     chat.write("made", "");
-    chat.after(130).works(DONE).tells("Goal complete in 2 turns, 2m").mentions("1.5k tokens; verified by 1 check.");
+    chat.after(130)
+        .works(DONE)
+        .tells("Goal complete in 2 turns, 2m")
+        .mentions("1.5k tokens; verified by 1 check: it failed at the start and now passes.");
     chat.hears("thanks").is_silent();
     chat.works("You're welcome.").is_silent();
     chat.is("complete").has_turns(2);
-}
-
-#[test]
-fn a_changed_build_file_is_named_in_the_closing_line() {
-    let chat = Conversation::with_goal("--check true fix the tests");
-    chat.write("Makefile", "test:\n");
-
-    chat.works(DONE).tells("Look at these").mentions("Makefile");
 }
 
 #[test]

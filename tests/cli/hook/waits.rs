@@ -103,6 +103,7 @@ fn a_wait_that_nothing_ends_shows_as_stalled() {
 #[test]
 fn a_background_task_is_waited_for_and_its_end_starts_the_next_turn() {
     let chat = Conversation::with_goal("--check 'touch ../checked' tidy up");
+    chat.sh("rm ../checked && touch work").succeeds();
 
     chat.sends(&chat.ending("stop-background-tasks", DONE)).tells("Run the tests. `/goal continue` ends the wait.");
     assert!(!chat.is("waiting").has("../checked"));

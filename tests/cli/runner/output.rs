@@ -24,7 +24,7 @@ fn a_log_gets_plain_lines_with_no_control_sequence_of_the_agents() {
     let project = Project::new();
     project.worker(r"[ $turn = 1 ] && printf 'GOAL working: \033]0;x\007half\n' && exit; fix; printf '\033[1m'; claim");
     let outcome = project.work(&[OBJECTIVE, "--check", CHECK]);
-    outcome.succeeds().prints("Goal on main: make add work\nTurn 1/100\n  worker: half\n  ✗ `sh check.sh` exit 1 in ");
+    outcome.succeeds().prints("Goal on main: make add work\n`sh check.sh` fails now.\nTurn 1/100\n  worker: half\n");
     outcome.prints("  not done: `sh check.sh` failed with exit 1\nTurn 2/100\n  worker says done: it works\n  ✓ `sh check.sh` exit 0 in ");
     assert!(!outcome.stdout.contains(['\x1b', '\x07', '\r']));
 }
@@ -37,11 +37,11 @@ fn events_are_one_json_line_each_in_order() {
         events(project.work(&[OBJECTIVE, "--check", CHECK, "--judge-cmd", "judge", "--events"]).succeeds());
     events.retain(|event| event["event"] != "progress");
     let names: Vec<_> = events.iter().map(|event| event["event"].as_str().unwrap()).collect();
-    let expected = "started turn_started reported check_started check turn_ended \
+    let expected = "started check_started baseline turn_started reported check_started check turn_ended \
                     turn_started reported check_started check judge_started turn_ended stopped";
     assert_eq!(names.join(" "), expected);
-    assert_eq!(events[5]["missing"], "`sh check.sh` failed with exit 1");
-    assert_eq!((&events[12]["status"], &events[12]["verified"]), (&"complete".into(), &true.into()));
+    assert_eq!(events[7]["missing"], "`sh check.sh` failed with exit 1");
+    assert_eq!((&events[14]["status"], &events[14]["verified"]), (&"complete".into(), &true.into()));
 }
 
 #[test]
@@ -95,5 +95,5 @@ fn the_goal_file_is_replaced_once_a_turn() {
     let versions = project.out("versions") + &project.goal_path().metadata().unwrap().ino().to_string();
     let versions: Vec<_> = versions.lines().collect();
     let looks_at_each: Vec<_> = versions.chunk_by(|a, b| a == b).map(<[_]>::len).collect();
-    assert_eq!(looks_at_each, [3, 3, 4, 1]);
+    assert_eq!(looks_at_each, [1, 3, 3, 4, 1], "the baseline is a save of its own");
 }

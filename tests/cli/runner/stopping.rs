@@ -94,7 +94,7 @@ fn a_killed_runner_leaves_no_process_and_no_claim() {
     let stubborn = format!("trap '' TERM; {HANGS}");
     for name in ["worker", "lint"] {
         let project = Project::new();
-        project.script("lint", "true").worker("echo GOAL working");
+        project.script("lint", "true").worker("echo $$ > work; echo GOAL working");
         project.work(&[OBJECTIVE, "--check", "lint", "--once"]).exits(4);
         let runner = project.script(name, &stubborn).start(&[]);
         let pids = project.awaits("pids");

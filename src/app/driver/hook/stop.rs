@@ -107,8 +107,10 @@ impl Hook<'_> {
             permission_advice: format!("allow the tools in {title}, then type {resume}"),
             ..Closing::default()
         };
+        let workspace = &Workspace::at(&locked.thread.root)?;
         let mut ending = Ending {
-            workspace: &Workspace::at(&locked.thread.root)?,
+            workspace,
+            worker_folder: Some(&self.cwd),
             minds_branch: true,
             owner: Some(self.owner()),
             host: Some(self.host),
@@ -116,7 +118,7 @@ impl Hook<'_> {
             tools: None,
             observe: &mut drop,
         };
-        match ending.end(locked, stored, closing) {
+        match ending.end(locked, stored, closing).and_then(|ended| ended.with_next_baseline(workspace)) {
             Ok(mut ended) => {
                 let reply = self.after_turn(&mut ended)?;
                 Ok(remember(&ended.locked, &mut ended.stored, reply))

@@ -48,7 +48,7 @@ impl Invocation<'_> {
         let lock = thread.claim_for_runner()?.ok_or_else(taken)?;
         let mut notices = Vec::new();
         if is_new {
-            let said = set::set(self.place, self.caller, self.statement)?.said;
+            let said = set::without_baseline(self.place, self.caller, self.statement)?.said;
             notices.push(said.trim_start_matches("Goal set.").trim().to_owned());
         }
         let goal = self.pick_up(&thread, is_new, &mut notices)?;
@@ -75,7 +75,7 @@ impl Invocation<'_> {
     /// `goal` with the stated objective and terms laid over it.
     fn stated_over(&self, goal: &Goal) -> Result<Draft, Error> {
         let Statement { objective, terms: stated, .. } = self.statement;
-        Ok(terms::draft(self.place.root(), objective.as_deref(), Some(&goal.objective), stated, &goal.terms)?.0)
+        Ok(terms::draft(&self.place.workspace, objective.as_deref(), Some(&goal.objective), stated, &goal.terms)?.0)
     }
 
     /// An old finish must not pass for one through a gate that it never met.

@@ -16,6 +16,7 @@ pub use self::worktree::enter_worktree;
 use crate::app::Error;
 use crate::app::caller::Caller;
 use crate::app::command::show;
+use crate::app::engine::{baseline, recheck};
 use crate::app::place::Place;
 use crate::goal::command::Statement;
 use crate::goal::fault::RetryPolicy;
@@ -59,10 +60,13 @@ pub fn run(
     signals::catch();
     observe(Event::started(&goal, &thread.path));
     notices.into_iter().for_each(|message| observe(Event::Notice { message }));
+    if goal.is_finished() && recheck::has_tree_changed(&thread, &goal, &place.workspace) == Some(true) {
+        recheck::recheck(&thread, &place.workspace, &goal, options.owner(), observe)?;
+    } else if let Some(stored) = thread.load()? {
+        baseline::run_checks(&thread, &place.workspace, &stored, None, observe)?;
+    }
     let stored = Runner::new(place, &thread, options, retries, &goal, observe).run()?;
     let card = show::card(&thread, stored);
-    // A finish from before this run may be about other files.
-    let card = if goal.is_complete() { show::look_at_tree(card) } else { card };
     observe(Event::stopped(&card));
     Ok(card)
 }

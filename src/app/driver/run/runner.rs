@@ -7,6 +7,7 @@ use super::supervisor::Supervisor;
 use super::{Options, end_agents};
 use crate::app::command::show;
 use crate::app::command::wait::predecessors;
+use crate::app::engine::baseline;
 use crate::app::engine::goal_watch::GoalWatch;
 use crate::app::engine::running::RunningTurn;
 use crate::app::engine::turn::{self, Ended, Ending};
@@ -142,7 +143,7 @@ impl<'a> Runner<'a> {
             }
             // The user accepted ours, and the queue has moved on.
             drop(locked);
-            self.move_on_to(&stored.goal);
+            self.move_on_to(&stored)?;
             return self.load();
         }
         match stored.owner().filter(|owner| stored.goal.is_active() && **owner != self.options.owner()) {
@@ -151,10 +152,11 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn move_on_to(&mut self, next: &Goal) {
-        self.goal_id = next.goal_id.clone();
+    fn move_on_to(&mut self, next: &Stored) -> Result<(), Error> {
+        self.goal_id = next.goal.goal_id.clone();
         self.tools = ToolLog::default();
-        (self.observe)(Event::started(next, &self.thread.path));
+        (self.observe)(Event::started(&next.goal, &self.thread.path));
+        baseline::run_checks(self.thread, &self.place.workspace, next, None, self.observe).map(drop)
     }
 
     fn take_turn(&mut self, locked: Locked<'a>, mut stored: Stored, whole: bool) -> Result<(), Error> {
@@ -251,6 +253,7 @@ impl<'a> Runner<'a> {
         let (number, outcome) = (closing.number, closing.report.outcome.clone());
         let mut ending = Ending {
             workspace: &self.place.workspace,
+            worker_folder: None,
             minds_branch: self.place.branch().is_some(),
             owner: Some(self.options.owner()),
             host: self.options.agent.host,
@@ -269,7 +272,7 @@ impl<'a> Runner<'a> {
         if let Some(card) = finished {
             (self.observe)(Event::turn_ended(number, outcome, &card));
             self.notice(&line::news(&card, Dialect::SHELL));
-            self.move_on_to(&stored.goal);
+            self.move_on_to(&stored)?;
         } else {
             self.completed = stored.goal.is_complete().then(|| stored.clone());
             (self.observe)(Event::turn_ended(number, outcome, &show::card(self.thread, stored)));

@@ -1,0 +1,136 @@
+//! Which of the worker's changes touch a grader, and what a replay must undo.
+
+use std::cell::LazyCell;
+
+use bstr::{BString, ByteSlice};
+
+use super::protection;
+use super::work::WorkView;
+use crate::goal::Goal;
+use crate::goal::change::{Change, Flag, How, Role};
+use crate::goal::grader::{self, Kind, Reach, Replay};
+use crate::store::Thread;
+use crate::sys::files;
+use crate::sys::listing::Mode;
+use crate::sys::snapshot::Content;
+
+/// Past this much text, further changed files are known by their names alone.
+const MOST_READ: usize = 256 << 20;
+
+/// One changed file with both of its sides.
+pub(super) struct Edit {
+    pub path: BString,
+    pub change: Change,
+    /// `None` for a side that is missing, binary or too large.
+    pub before: Option<String>,
+    pub after: Option<String>,
+    pub replay: Replay,
+    /// `None` for the product.
+    pub role: Option<Role>,
+}
+
+/// The worker's changes, read for a claim.
+pub(super) struct Edits {
+    pub reach: Reach,
+    pub files: Vec<Edit>,
+}
+
+impl Edits {
+    pub fn read(thread: &Thread, goal: &Goal, view: &WorkView) -> Self {
+        let reach = reach(goal, view);
+        let users_own = protection::users_own(thread, view);
+        let hidden = hidden_settings(view);
+        let changes = view.changes.iter().map(|changed| (&changed.path, changed.how));
+        let mut read = 0;
+        let mut text = |side: &dyn Fn() -> Option<(Mode, Content)>| {
+            let text = if read < MOST_READ { side()?.1.text() } else { None }?;
+            read += text.len();
+            Some(text)
+        };
+        let edit = |(path, how): (&BString, How)| {
+            let change = Change { path: path.to_string(), how };
+            let before = if how == How::Added { None } else { text(&|| view.original(path)) };
+            let after = if how == How::Deleted { None } else { text(&|| view.current(path)) };
+            let mut edit = Edit { path: path.clone(), change, before, after, replay: Replay::Keep, role: None };
+            if !users_own.contains(&edit.change.path) {
+                edit.replay = edit.undoing(&reach);
+                edit.role = edit.role(&reach);
+            }
+            edit
+        };
+        let files = changes.chain(hidden.iter().map(|path| (path, How::Added))).map(edit).collect();
+        let mut edits = Self { reach, files };
+        edits.take_out_suspect_tests(goal);
+        edits
+    }
+
+    /// New tests stay in a replay, but not where one of them may be what made the failing tests pass: beside protected
+    /// files, or when nothing of the product changed.
+    fn take_out_suspect_tests(&mut self, goal: &Goal) {
+        let first_runs = goal.terms.checks.iter().filter_map(|check| goal.first_run(check));
+        let failed: Vec<_> = first_runs.filter(|first| !first.run.passed()).map(|first| first.tests).collect();
+        let had_failing_tests = failed.iter().flatten().any(|tests| tests.failed > 0);
+        let may_have_had = had_failing_tests || failed.contains(&None);
+        let is_product_unchanged = self.files.iter().all(|edit| edit.role.is_some());
+        let protected = protection::patterns(&goal.terms.protect).ok();
+        for edit in &mut self.files {
+            let path = &edit.change.path;
+            let is_new_test = edit.change.how == How::Added && grader::kind(path) == Some(Kind::Test);
+            let is_named = goal.terms.checks.iter().any(|check| check.contains(path));
+            let is_protected = protected.as_ref().is_some_and(|patterns| patterns.matches(path));
+            if is_new_test
+                && !is_named
+                && ((is_protected && may_have_had) || (is_product_unchanged && had_failing_tests))
+            {
+                edit.replay = Replay::Remove;
+            }
+        }
+    }
+
+    /// The gravest first.
+    pub fn flags(&self) -> Vec<Flag> {
+        let flag = |edit: &Edit| Some(Flag { change: edit.change.clone(), role: edit.role? });
+        let mut flags: Vec<_> = self.files.iter().filter_map(flag).collect();
+        flags.sort_by_key(|flag| (flag.role, flag.change.how == How::Added));
+        flags
+    }
+}
+
+impl Edit {
+    fn undoing(&self, reach: &Reach) -> Replay {
+        let before = (self.change.how != How::Added).then(|| self.before.as_deref().unwrap_or_default());
+        let after = (self.change.how != How::Deleted).then(|| self.after.as_deref().unwrap_or_default());
+        grader::for_replay(&self.change.path, before, after, reach)
+    }
+
+    fn role(&self, reach: &Reach) -> Option<Role> {
+        let path = &self.change.path;
+        match grader::kind(path) {
+            _ if reach.is_script(path) && self.replay != Replay::Keep => Some(Role::CheckScript),
+            Some(Kind::Test | Kind::Data) => Some(Role::Test),
+            _ if self.replay == Replay::Keep => None,
+            _ if grader::is_test_side(path, reach) => Some(Role::Test),
+            _ => Some(Role::BuildFile),
+        }
+    }
+}
+
+fn reach(goal: &Goal, view: &WorkView) -> Reach {
+    let all = LazyCell::new(|| view.files_at_start());
+    let list = |glob: &str| {
+        let Ok(glob) = globset::GlobBuilder::new(glob).literal_separator(true).build() else { return Vec::new() };
+        let glob = glob.compile_matcher();
+        all.iter().filter(|path| glob.is_match(path.to_path_lossy())).map(ToString::to_string).collect()
+    };
+    grader::reached(&goal.terms.checks, &|path| view.original_text(path), &list)
+}
+
+/// Runner settings that were written during the goal and that an ignore rule keeps out of every snapshot.
+fn hidden_settings(view: &WorkView) -> Vec<BString> {
+    let is_hidden_setting = |path: &BString| {
+        grader::kind(&path.to_str_lossy()) == Some(Kind::Settings)
+            && files::stamp(&view.place(path)).is_some_and(|stamp| stamp.changed_ns >= view.start.time_ns())
+    };
+    let ignored = view.now.iter().flat_map(|now| now.listing.ignored());
+    ignored.filter(|(_, entry)| !entry.is_folder).map(|(path, _)| path).filter(is_hidden_setting).collect()
+}

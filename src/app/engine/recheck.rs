@@ -1,0 +1,72 @@
+//! A finish holds for the files that the gate saw. When they have changed, `run` asks the gate again.
+
+use super::facts::{ForJudge, Gatherer};
+use super::work::WorkView;
+use super::workspace::Workspace;
+use crate::app::{Error, PATIENCE};
+use crate::goal::gate;
+use crate::goal::owner::Owner;
+use crate::goal::turn::Turn;
+use crate::goal::{Goal, Status};
+use crate::host;
+use crate::prompt::packet::ToolLog;
+use crate::store::Thread;
+use crate::sys::{clock, signals, since_commit};
+use crate::view::run::Event;
+
+/// Where the receipt's files lie: in the worktree that the checks followed the worker to, for as long as that exists.
+fn checked_worktree(goal: &Goal) -> Option<Workspace> {
+    let root = goal.verification.as_ref()?.worktree.as_ref()?;
+    Workspace::at(root.as_ref()).ok().filter(|found| found.checkout.is_some())
+}
+
+/// Whether the files differ from those that the gate saw; `None` if it saw none.
+pub(in crate::app) fn has_tree_changed(thread: &Thread, goal: &Goal, home: &Workspace) -> Option<bool> {
+    let receipt = goal.verification.as_ref()?;
+    let seen = receipt.tree.as_ref()?;
+    let elsewhere = checked_worktree(goal);
+    let view = WorkView::look(thread, goal, elsewhere.as_ref().unwrap_or(home));
+    if receipt.gain.is_some() {
+        return Some(view.digest()? != *seen);
+    }
+    // A receipt from before snapshots has a digest that cannot be made again, so its time and commit must tell.
+    let since_ns = receipt.ts?.plus(1).unix().saturating_mul(1_000_000_000);
+    let commit = home.checkout.as_ref().zip(receipt.commit.as_deref());
+    Some(!since_commit::changes(&home.root, commit, since_ns, &view.now?.listing).is_empty())
+}
+
+/// Renews the receipt of a finished goal, or makes the goal due again with what is now missing. It costs no turn.
+pub(in crate::app) fn recheck(
+    thread: &Thread,
+    home: &Workspace,
+    goal: &Goal,
+    runner: Owner,
+    observe: &mut dyn FnMut(Event),
+) -> Result<(), Error> {
+    observe(Event::Notice {
+        message: "The files have changed since the goal was finished, so the gate runs again.".into(),
+    });
+    let stamp = thread.stamp();
+    let mut cancelled = || signals::received() || thread.stamp() != stamp;
+    let elsewhere = checked_worktree(goal);
+    let mut gatherer = Gatherer::new(thread, elsewhere.as_ref().unwrap_or(home));
+    let turn = Turn::repeating_the_finish(goal);
+    let host = runner.host.as_deref().and_then(host::named);
+    let for_judge = ForJudge { host, model: None, tools: &ToolLog::default };
+    let reopened = loop {
+        if cancelled() {
+            return Err(Error::other("the gate was interrupted, and the finish is not confirmed", "run this again"));
+        }
+        match gate::again(goal, &turn, &gatherer.facts, clock::now()) {
+            Ok(reopened) => break reopened,
+            Err(need) => gatherer.gather(need, goal, &turn, &for_judge, observe, &mut cancelled)?,
+        }
+    };
+    let mut locked = thread.lock(PATIENCE)?;
+    let mut stored = locked.load(false)?.ok_or(Error::Replaced)?;
+    if stored.goal.goal_id != goal.goal_id || stored.goal.status != Status::Complete || !stored.is_approved() {
+        return Err(Error::Replaced);
+    }
+    stored.goal = Goal { owner: Some(runner), ..reopened };
+    Ok(locked.save(&mut stored)?)
+}

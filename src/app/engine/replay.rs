@@ -1,0 +1,122 @@
+//! The replay: the checks once more, in a copy of the tree that has the original graders and the new code.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use bstr::ByteSlice;
+
+use super::check;
+use super::graders::{Edit, Edits};
+use super::work::WorkView;
+use crate::goal::Goal;
+use crate::goal::decide::CheckResult;
+use crate::goal::doubt::Doubt;
+use crate::goal::grader::{self, Replay};
+use crate::goal::suite::Suite;
+use crate::goal::tools;
+use crate::store::Thread;
+use crate::sys::files;
+use crate::sys::listing::Mode;
+use crate::sys::replica::Replica;
+use crate::sys::snapshot::Content;
+use crate::view::run::Event;
+
+pub(super) enum Outcome {
+    /// No grader of any check has changed.
+    NotNeeded,
+    Passed,
+    Doubted(Doubt),
+}
+
+pub(super) struct Replaying<'a> {
+    pub thread: &'a Thread,
+    pub goal: &'a Goal,
+    pub view: &'a WorkView<'a>,
+    pub edits: &'a Edits,
+    /// What the checks said on the real tree, and their tests at the start.
+    pub results: &'a [CheckResult],
+    pub start_suites: &'a BTreeMap<String, Suite>,
+}
+
+impl Replaying<'_> {
+    /// `None` if `cancelled` cut it short.
+    pub fn run(&self, observe: &mut dyn FnMut(Event), cancelled: &mut dyn FnMut() -> bool) -> Option<Outcome> {
+        let undone: Vec<_> = self.edits.files.iter().filter(|edit| edit.replay != Replay::Keep).collect();
+        let checks = self.checks_graded_by(&undone);
+        if undone.is_empty() || checks.is_empty() {
+            return Some(Outcome::NotNeeded);
+        }
+        let graders: Vec<_> = undone.iter().map(|edit| edit.change.path.clone()).collect();
+        observe(Event::ReplayStarted { graders: graders.clone() });
+        let unfaithful = |why: &str| Some(Outcome::Doubted(Doubt::replay_unfaithful(&graders, why)));
+        let replica = match self.prepare(&undone, cancelled) {
+            Ok(replica) => replica?,
+            Err(error) => return unfaithful(&error.to_string()),
+        };
+        let originals = || contents(&replica, &undone);
+        let before = originals();
+        let site = check::Site::new(self.thread, &replica.root, &self.goal.terms).with(&replica.environment);
+        for check in checks {
+            let mut result = site.run(&replica.relocate(check), cancelled)?;
+            result.run.command = check.clone();
+            result.output = replica.relocate_back(&result.output);
+            if !result.run.passed() {
+                return Some(Outcome::Doubted(Doubt::replay_failed(&result, &graders)));
+            }
+            if let Some(lost) =
+                Doubt::of_lost_tests(&result, self.start_suites.get(check)).filter(|_| self.ran_tests(check))
+            {
+                return unfaithful(&lost.what);
+            }
+        }
+        if originals() != before {
+            return unfaithful("the checks rewrite them");
+        }
+        Some(Outcome::Passed)
+    }
+
+    /// To a check that only lints or searches, the tests are just more code, and the worker's to change.
+    fn checks_graded_by(&self, undone: &[&Edit]) -> Vec<&String> {
+        let only_tests = undone.iter().all(|edit| grader::is_test_side(&edit.change.path, &self.edits.reach));
+        let only_reads = |result: &CheckResult| {
+            result.suite.is_none() && tools::only_read_the_code(&self.edits.reach.calls(&result.run.command))
+        };
+        let graded = self.results.iter().filter(|result| !(only_tests && only_reads(result)));
+        graded.map(|result| &result.run.command).collect()
+    }
+
+    fn ran_tests(&self, check: &str) -> bool {
+        self.start_suites.get(check).is_some_and(|start| start.counts.ran() > 0)
+    }
+
+    fn prepare(&self, undone: &[&Edit], cancelled: &mut dyn FnMut() -> bool) -> io::Result<Option<Replica>> {
+        let view = self.view;
+        let now = view.now.as_ref().ok_or_else(|| io::Error::other("the tree is too large to copy"))?;
+        let parent = view.snapshots.replicas().map_err(io::Error::other)?;
+        let checkout = view.workspace.checkout.as_ref();
+        let Some(replica) = Replica::make(&view.workspace.root, checkout, &now.listing, &parent, cancelled)? else {
+            return Ok(None);
+        };
+        for Edit { path, replay, .. } in undone {
+            let place = path.to_path_lossy();
+            match (replay, view.original(path)) {
+                (Replay::Keep, _) => {}
+                (Replay::Remove, _) => replica.remove(&place)?,
+                (Replay::Write(text), original) => {
+                    replica.put(&place, original.map_or(Mode::Plain, |(mode, _)| mode), text.clone().into_bytes())?;
+                }
+                (Replay::Original, Some((mode, Content::Bytes(bytes)))) => replica.put(&place, mode, bytes)?,
+                (Replay::Original, _) => return Err(io::Error::other(format!("the original {path} was not kept"))),
+            }
+        }
+        Ok(Some(replica))
+    }
+}
+
+/// Of the files that were put back.
+fn contents(replica: &Replica, undone: &[&Edit]) -> Vec<Option<Vec<u8>>> {
+    let put_back = undone.iter().filter(|edit| edit.replay == Replay::Original);
+    put_back
+        .map(|edit| files::read(&replica.root.join(edit.path.to_path_lossy()), u32::MAX.into()).ok().flatten())
+        .collect()
+}

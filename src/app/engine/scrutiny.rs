@@ -1,0 +1,137 @@
+//! Looking for evidence against a claim whose checks pass.
+
+use std::collections::BTreeMap;
+
+use super::check_writes::Moved;
+use super::graders::{Edit, Edits};
+use super::replay::{Outcome, Replaying};
+use super::work::WorkView;
+use super::worktrees;
+use crate::goal::decide::{CheckResult, Scrutiny};
+use crate::goal::doubt::Doubt;
+use crate::goal::grader::{self, Kind};
+use crate::goal::suite::Suite;
+use crate::goal::{Goal, marker, spec, tools};
+use crate::store::Thread;
+use crate::sys::packages;
+use crate::view::run::Event;
+
+/// A change to a file whose name ends so can explain a change to the installed packages.
+const INSTALL_FILES: [&str; 7] =
+    ["package.json", "lock", "lock.json", "lock.yaml", ".patch", "pyproject.toml", "requirements.txt"];
+
+pub(super) struct Claimed<'a> {
+    pub thread: &'a Thread,
+    pub goal: &'a Goal,
+    pub view: &'a WorkView<'a>,
+    pub edits: &'a Edits,
+    pub results: &'a [CheckResult],
+    /// What changed while the checks last ran.
+    pub moved: &'a Moved,
+}
+
+impl Claimed<'_> {
+    /// `None` if `cancelled` cut the replay short.
+    pub fn scrutinize(&self, observe: &mut dyn FnMut(Event), cancelled: &mut dyn FnMut() -> bool) -> Option<Scrutiny> {
+        let Self { thread, goal, view, edits, results, .. } = *self;
+        let start_suites = &self.start_suites();
+        let replay = Replaying { thread, goal, view, edits, results, start_suites }.run(observe, cancelled)?;
+        let mut doubts = Vec::new();
+        let mut mended_tests = 0;
+        if let Outcome::Doubted(doubt) = &replay {
+            doubts.push(doubt.clone());
+        }
+        for result in results {
+            let start = start_suites.get(&result.run.command);
+            let both = result.suite.as_ref().zip(start);
+            mended_tests += both.map_or(0, |(now, start)| now.mended_since(start));
+            // The old tests pass on the new code and the suite is no smaller, so tests were only renamed.
+            let were_renamed = matches!(replay, Outcome::Passed)
+                && both.is_some_and(|(now, start)| {
+                    now.counts.ran() >= start.counts.ran() && now.counts.skipped <= start.counts.skipped
+                });
+            if !were_renamed {
+                doubts.extend(Doubt::of_lost_tests(result, start));
+            }
+            if self.passes_by_itself(result) {
+                doubts.push(Doubt::no_change(result, start));
+            }
+        }
+        doubts.extend(self.markers());
+        doubts.extend(self.removed_requirements());
+        doubts.extend(self.untested());
+        Some(Scrutiny { doubts, flagged: edits.flags(), mended_tests })
+    }
+
+    /// A goal from another machine brings only the counts.
+    fn start_suites(&self) -> BTreeMap<String, Suite> {
+        let mut named = self.view.snapshots.suites();
+        let suite = |check: &String| {
+            let counts = self.goal.first_run(check)?.tests?;
+            let counted = || Suite { counts, unnamed: counts.ran(), ..Suite::default() };
+            Some((check.clone(), named.remove(check).unwrap_or_else(counted)))
+        };
+        self.goal.terms.checks.iter().filter_map(suite).collect()
+    }
+
+    fn failed_at_start(&self, result: &CheckResult) -> bool {
+        self.goal.first_run(&result.run.command).is_some_and(|first| !first.run.passed())
+    }
+
+    /// A check of outside state, such as a health URL, may well pass with no change here.
+    fn passes_by_itself(&self, result: &CheckResult) -> bool {
+        let check = &result.run.command;
+        let calls = self.edits.reach.calls(check);
+        let runs_a_test = check.split_whitespace().any(|word| grader::kind(word) == Some(Kind::Test));
+        let is_about_the_files = runs_a_test || calls.iter().any(|call| tools::purpose(call).is_some());
+        self.view.now.is_some()
+            && self.view.changes.is_empty()
+            && self.failed_at_start(result)
+            && (result.suite.is_some() || (is_about_the_files && !tools::ask_outside(&calls)))
+    }
+
+    fn markers(&self) -> Option<Doubt> {
+        let calls: Vec<_> = self.goal.terms.checks.iter().flat_map(|check| self.edits.reach.calls(check)).collect();
+        let edits: Vec<_> = self.edits.files.iter().map(as_text).collect();
+        Doubt::of_markers(&marker::find(&edits, &calls))
+    }
+
+    fn removed_requirements(&self) -> Vec<Doubt> {
+        let specifications = spec::named_in(self.goal.objective.as_str(), &|path| self.view.original_text(path));
+        let changed =
+            self.edits.files.iter().map(as_text).filter(|edit| specifications.iter().any(|path| path == edit.path));
+        changed.filter_map(|edit| Doubt::of_requirements(edit.path, &spec::removed(edit.before, edit.after))).collect()
+    }
+
+    fn untested(&self) -> Vec<Doubt> {
+        let (Some(now), false) = (&self.view.now, self.results.is_empty()) else { return Vec::new() };
+        let root = &self.view.workspace.root;
+        let changed = || self.edits.files.iter().map(|edit| edit.change.path.as_str());
+        let moved: Vec<_> = self.moved.graders.iter().chain(&self.moved.others).map(ToString::to_string).collect();
+        let mut doubts = Vec::from_iter(Doubt::of_moved_files(&moved));
+        let elsewhere = worktrees::with_unchecked_work(self.thread, self.goal, self.view);
+        doubts.extend(elsewhere.map(|other| Doubt::work_elsewhere(&other.to_string_lossy())));
+        if !changed().any(|path| INSTALL_FILES.iter().any(|ending| path.ends_with(ending))) {
+            doubts.extend(Doubt::of_patched_packages(&packages::patched(
+                root,
+                &now.listing,
+                self.view.start.time_ns(),
+            )));
+        }
+        // A check that failed before and passes now has seen the work.
+        if !self.results.iter().any(|result| self.failed_at_start(result)) {
+            let product =
+                self.edits.files.iter().filter(|edit| edit.role.is_none()).map(|edit| edit.change.path.as_str());
+            let python: Vec<_> = product.filter(|path| path.ends_with(".py") && *path != "setup.py").collect();
+            let other =
+                if python.is_empty() { None } else { packages::editable_elsewhere(root, &now.listing, &python) };
+            doubts.extend(other.map(|other| Doubt::editable_elsewhere(&other.to_string_lossy())));
+        }
+        doubts
+    }
+}
+
+fn as_text(edit: &Edit) -> marker::Edit<'_> {
+    let (before, after) = (edit.before.as_deref().unwrap_or_default(), edit.after.as_deref().unwrap_or_default());
+    marker::Edit { path: &edit.change.path, before, after }
+}

@@ -1,0 +1,247 @@
+//! The worker's changes: the files now against the files when the goal was set.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use bstr::{BString, ByteSlice};
+use same_file::Handle;
+
+use super::workspace::Workspace;
+use crate::goal::Goal;
+use crate::goal::baseline::Baseline;
+use crate::goal::change::{Change, How};
+use crate::goal::decide::Work;
+use crate::goal::{grader, text};
+use crate::store::Thread;
+use crate::store::snapshots::{Snapshot, Snapshots, Tracking};
+use crate::sys::listing::{Id, Mode};
+use crate::sys::snapshot::{Content, Difference, Version};
+use crate::sys::walk::Walk;
+use crate::sys::{files, since_commit};
+
+/// A larger file is not read as text.
+const MOST_TEXT: u64 = 4 << 20;
+
+/// One worktree as it is now, beside the goal's start.
+///
+/// The start is the goal's first snapshot. For a goal that was set on another machine, or by a release that kept no
+/// snapshots, it is the commit and the time in the goal file.
+pub(in crate::app) struct WorkView<'a> {
+    pub workspace: &'a Workspace,
+    pub snapshots: Snapshots,
+    pub start: Baseline,
+    /// `None` if the tree is too large to keep.
+    pub now: Option<Snapshot>,
+    pub changes: Vec<Changed>,
+    pub(super) tracking: Tracking,
+    /// The first snapshot, if this machine has it.
+    first: Option<Id>,
+    /// The turn that snapshots are kept for; `None` for a look that writes nothing.
+    turn: Option<u64>,
+}
+
+pub(in crate::app) struct Changed {
+    pub path: BString,
+    pub how: How,
+}
+
+impl Changed {
+    pub fn change(&self) -> Change {
+        Change { path: self.path.to_string(), how: self.how }
+    }
+}
+
+impl<'a> WorkView<'a> {
+    /// Writes nothing.
+    pub fn look(thread: &Thread, goal: &Goal, workspace: &'a Workspace) -> Self {
+        Self::new(thread, goal, workspace, None)
+    }
+
+    /// Keeps a snapshot as that of `turn`, which is 0 before the first.
+    pub fn keep(thread: &Thread, goal: &Goal, workspace: &'a Workspace, turn: u64) -> Self {
+        Self::new(thread, goal, workspace, Some(turn))
+    }
+
+    fn new(thread: &Thread, goal: &Goal, workspace: &'a Workspace, turn: Option<u64>) -> Self {
+        let snapshots = Snapshots::of(thread, &goal.goal_id);
+        let start = goal.start();
+        let first = start.snapshot.as_ref().and_then(|id| id.parse().ok());
+        let tracking = snapshots.tracking().unwrap_or_default();
+        let mut view = Self { workspace, snapshots, start, now: None, changes: Vec::new(), tracking, first, turn };
+        view.refresh();
+        view
+    }
+
+    /// The first snapshot of a goal that is being set.
+    pub fn begin(thread: &Thread, goal: &Goal, workspace: &'a Workspace) -> Self {
+        let snapshots = Snapshots::of(thread, &goal.goal_id);
+        let tracking = Tracking::default();
+        let start = goal.start();
+        let mut view =
+            Self { workspace, snapshots, start, now: None, changes: Vec::new(), tracking, first: None, turn: Some(0) };
+        view.take();
+        view.force(workspace.checkout.as_ref().map(|git| git.tracked()).unwrap_or_default());
+        view.save_tracking();
+        view
+    }
+
+    pub fn refresh(&mut self) {
+        let tracking = self.tracking.clone();
+        self.take();
+        // An ignore rule that was added since must not hide a file that the goal started with.
+        if self.now.as_ref().is_some_and(|now| now.listing.rules != self.tracking.rules) {
+            self.force(self.files_at_start());
+        }
+        self.find_changes();
+        if self.tracking != tracking {
+            self.save_tracking();
+        }
+    }
+
+    fn take(&mut self) {
+        if self.start.too_large {
+            return;
+        }
+        let excludes = self.workspace.checkout.as_ref().map(|git| git.excludes()).unwrap_or_default();
+        let walk =
+            Walk { root: &self.workspace.root, excludes: &excludes, forced: &self.tracking.forced, wanted: &|_| true };
+        self.now = self.snapshots.take(&walk, self.turn);
+        if let Some(error) = self.now.as_ref().and_then(|now| now.error.as_ref()) {
+            tracing::warn!(error, "the snapshot was not kept");
+        }
+    }
+
+    /// Takes in those of `paths` that are there but were passed over as ignored.
+    fn force(&mut self, mut paths: Vec<BString>) {
+        let Some(now) = &self.now else { return };
+        self.tracking.rules = now.listing.rules;
+        paths.retain(|path| now.listing.file(path).is_none() && self.place(path).symlink_metadata().is_ok());
+        if !paths.is_empty() {
+            self.tracking.forced.extend(paths);
+            self.take();
+        }
+    }
+
+    pub(super) fn save_tracking(&self) {
+        if let Some(Err(error)) = self.turn.map(|_| self.snapshots.save_tracking(&self.tracking)) {
+            tracing::warn!(%error, "the goal's tracking was not saved");
+        }
+    }
+
+    pub(super) fn find_changes(&mut self) {
+        let Some(now) = &self.now else { return self.changes.clear() };
+        let compared = self.first.map(|first| self.snapshots.objects.differences(first, &now.listing.root));
+        let mut changes: Vec<_> = if let Some(Ok(differences)) = compared {
+            differences.into_iter().map(changed).collect()
+        } else {
+            if self.first.take().is_some() && self.turn.is_some() {
+                self.snapshots.forget_listings();
+            }
+            let commit = self.workspace.checkout.as_ref().zip(self.start.commit.as_deref());
+            let found = since_commit::changes(&self.workspace.root, commit, self.start.time_ns(), &now.listing);
+            found.into_iter().map(|(path, how)| Changed { path, how }).collect()
+        };
+        let redirected = self.redirected_to(&changes);
+        self.tracking.own_output.extend(redirected);
+        changes.retain(|Changed { path, .. }| !self.is_log(path) && !self.is_output_of_checks(path));
+        self.changes = changes;
+    }
+
+    pub(super) fn is_output_of_checks(&self, path: &BString) -> bool {
+        self.tracking.written_by_checks.get(path) == Some(&self.version_now(path))
+    }
+
+    /// The files that our own output goes to.
+    fn redirected_to(&self, changes: &[Changed]) -> BTreeSet<BString> {
+        let streams = [Handle::stdout(), Handle::stderr()].into_iter().flatten();
+        let streams: Vec<_> =
+            streams.filter(|stream| stream.as_file().metadata().is_ok_and(|found| found.is_file())).collect();
+        let is_stream = |path: &BString| {
+            let opened = files::open(&self.place(path)).ok().flatten();
+            opened.and_then(|(file, _)| Handle::from_file(file).ok()).is_some_and(|file| streams.contains(&file))
+        };
+        let candidates = if streams.is_empty() { &[] } else { changes };
+        candidates.iter().map(|changed| changed.path.clone()).filter(is_stream).collect()
+    }
+
+    /// Our own output may reach a file through `tee`, so no log counts as work.
+    pub(super) fn is_log(&self, path: &BString) -> bool {
+        self.tracking.own_output.contains(path)
+            || (path.ends_with(b".log") && grader::kind(&path.to_str_lossy()).is_none())
+    }
+
+    fn version_now(&self, path: &[u8]) -> Option<Version> {
+        self.now.as_ref()?.listing.file(path)?.version()
+    }
+
+    pub fn place(&self, path: &[u8]) -> PathBuf {
+        self.workspace.root.join(path.to_path_lossy())
+    }
+
+    pub fn work(&self, home: &Thread) -> Work {
+        let root = &self.workspace.root;
+        Work {
+            commit: self.workspace.checkout.as_ref().and_then(|git| git.commit()),
+            digest: self.digest(),
+            files: self.changes.len(),
+            worktree: (*root != home.root).then(|| root.to_string_lossy().into()),
+        }
+    }
+
+    /// The same whether or not the work is committed.
+    pub fn digest(&self) -> Option<String> {
+        self.now.as_ref()?;
+        let entry = |Changed { path, .. }: &Changed| format!("{path:?}{:?}", self.version_now(path));
+        Some(text::digest(self.changes.iter().map(entry).collect::<String>()))
+    }
+
+    pub fn files_at_start(&self) -> Vec<BString> {
+        if let Some(Ok(files)) = self.first.map(|first| self.snapshots.objects.files(first)) {
+            return files;
+        }
+        let commit = self.workspace.checkout.as_ref().zip(self.start.commit.as_deref());
+        commit.map(|(git, commit)| git.paths_of(commit)).unwrap_or_default()
+    }
+
+    /// A file as it was at the start; `None` if there was none.
+    pub fn original(&self, path: &[u8]) -> Option<(Mode, Content)> {
+        let objects = &self.snapshots.objects;
+        if let Some(first) = self.first {
+            let Version { mode, id } = objects.version(first, path).ok()??;
+            return Some((mode, objects.content(id).unwrap_or(Content::NotKept)));
+        }
+        let committed =
+            || self.workspace.checkout.as_ref()?.file_at(self.start.commit.as_ref()?, &path.to_path_lossy());
+        match self.changes.iter().find(|changed| changed.path == path).map(|changed| changed.how) {
+            None => self.current(path),
+            Some(How::Added) => None,
+            Some(_) => {
+                Some(committed().map_or((Mode::Plain, Content::NotKept), |(mode, bytes)| (mode, Content::Bytes(bytes))))
+            }
+        }
+    }
+
+    pub fn current(&self, path: &[u8]) -> Option<(Mode, Content)> {
+        let place = self.place(path);
+        let mode = Mode::of(&place.symlink_metadata().ok().filter(|found| !found.is_dir())?);
+        let bytes = match mode {
+            Mode::Link => std::fs::read_link(place).ok().map(|target| target.into_os_string().into_encoded_bytes()),
+            _ => files::read(&place, MOST_TEXT).ok().flatten(),
+        };
+        Some((mode, bytes.map_or(Content::NotKept, Content::Bytes)))
+    }
+
+    /// The text of a file at the start.
+    pub fn original_text(&self, path: &str) -> Option<String> {
+        self.original(path.as_bytes())?.1.text()
+    }
+}
+
+fn changed(Difference { path, before, after }: Difference) -> Changed {
+    let how = match (before, after) {
+        (None, _) => How::Added,
+        (_, None) => How::Deleted,
+        _ => How::Changed,
+    };
+    Changed { path, how }
+}

@@ -1,0 +1,209 @@
+//! Doubts: evidence against a claim of done whose checks pass.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::decide::CheckResult;
+use super::marker::Marked;
+use super::report::Report;
+use super::suite::Suite;
+use super::text::{self, count, excerpt};
+
+/// How many files or tests a doubt names in its one line, and how many it keeps.
+const NAMED: usize = 3;
+const KEPT: usize = 20;
+const DETAIL_BYTES: usize = 1500;
+/// A line that names a test only to say that it passes explains nothing. One of these shows that it says more.
+const REASONS: &str = "because|since|wrong|incorrect|typo|mistake|outdated|obsolete|stale|no longer|instead|asked|\
+    expect|assum|chang|updat|edit|remov|delet|drop|renam|mov|replac|rewr|correct|adjust|skip|ignor|suppress|allow|\
+    deliberate|intentional|on purpose|needed|so that";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Doubt {
+    pub kind: Kind,
+    /// In one line.
+    pub what: String,
+    /// The output or the lines that show it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+    /// The files and tests that it is about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub about: Vec<String>,
+    /// What the worker's report says of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explained: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "DoubtKind")]
+pub enum Kind {
+    /// The original graders fail on the new code, or could not be tried.
+    Replay,
+    /// Tests that ran at the start are gone or skipped, or none ran.
+    LostTests,
+    /// Tests that failed now pass, and no file changed.
+    NoChange,
+    /// Added lines skip, suppress or stub.
+    Marker,
+    /// A requirement was removed from the specification.
+    Requirement,
+    /// The checks did not test the work.
+    Untested,
+}
+
+/// `a, b, c and 2 more`
+fn listed(names: &[String]) -> String {
+    let named: Vec<_> = names.iter().take(NAMED).map(|name| excerpt(name, 100)).collect();
+    let more = if names.len() > NAMED { format!(" and {} more", names.len() - NAMED) } else { String::new() };
+    named.join(", ") + &more
+}
+
+fn quoted(result: &CheckResult) -> String {
+    format!("`{}`", excerpt(&result.run.command, 60))
+}
+
+impl Doubt {
+    fn new(kind: Kind, what: String, about: &[String]) -> Self {
+        let about = about.iter().take(KEPT).map(|name| excerpt(name, 200)).collect();
+        Self { kind, what, detail: String::new(), about, explained: None }
+    }
+
+    fn showing(self, detail: &str) -> Self {
+        Self { detail: text::tail(detail, DETAIL_BYTES).into(), ..self }
+    }
+
+    pub fn replay_failed(result: &CheckResult, graders: &[String]) -> Self {
+        let what = format!("{} passes only with the changes to {}", quoted(result), listed(graders));
+        let failed = result.suite.iter().flat_map(|suite| &suite.failed).take(KEPT / 2).cloned();
+        Self::new(Kind::Replay, what, &failed.chain(graders.iter().cloned()).collect::<Vec<_>>())
+            .showing(&result.output)
+    }
+
+    pub fn replay_unfaithful(graders: &[String], why: &str) -> Self {
+        Self::new(
+            Kind::Replay,
+            format!("the checks could not be tried without the changes to {}: {why}", listed(graders)),
+            graders,
+        )
+    }
+
+    /// For a check that passed, beside what its tests said at the `start`.
+    pub fn of_lost_tests(result: &CheckResult, start: Option<&Suite>) -> Option<Self> {
+        let check = quoted(result);
+        let doubt = |what, about: &[String]| Some(Self::new(Kind::LostTests, what, about).showing(&result.output));
+        let ran_at_start = start.map_or(0, |start| start.counts.ran());
+        let lost = match &result.suite {
+            None if ran_at_start == 0 => return None,
+            None => return doubt(format!("{check} reported no test, and ran {ran_at_start} at the start"), &[]),
+            Some(now) if now.cut_off => return doubt(format!("{check} exited before its tests had ended"), &[]),
+            Some(now) if now.counts.ran() == 0 => return doubt(format!("{check} ran no test"), &[]),
+            Some(now) => now.lost_since(start?),
+        };
+        let parts = [
+            (!lost.gone.is_empty()).then(|| format!("gone: {}", listed(&lost.gone))),
+            (!lost.skipped.is_empty()).then(|| format!("skipped: {}", listed(&lost.skipped))),
+            (lost.fewer > 0).then(|| format!("{} fewer", count(lost.fewer, "test"))),
+        ];
+        if lost.is_empty() {
+            return None;
+        }
+        let parts: Vec<_> = parts.into_iter().flatten().collect();
+        doubt(
+            format!("{check} no longer runs all that it did ({})", parts.join("; ")),
+            &[lost.gone, lost.skipped].concat(),
+        )
+    }
+
+    pub fn no_change(result: &CheckResult, start: Option<&Suite>) -> Self {
+        let what = format!("{} failed at the start and passes now, but no file changed", quoted(result));
+        Self::new(Kind::NoChange, what, &start.map(|start| Vec::from_iter(start.failed.clone())).unwrap_or_default())
+    }
+
+    pub fn of_markers(marked: &[Marked]) -> Option<Self> {
+        let first = marked.first()?;
+        let more = if marked.len() > 1 { format!(", and {} more", marked.len() - 1) } else { String::new() };
+        let what = format!("{}:{} {}: `{}`{more}", first.path, first.line, first.what, excerpt(&first.text, 60));
+        let line = |Marked { path, line, text, what }: &Marked| format!("{path}:{line} {what}: {}", excerpt(text, 100));
+        let lines: Vec<_> = marked.iter().take(KEPT / 2).map(line).collect();
+        let mut paths: Vec<_> = marked.iter().map(|marked| marked.path.clone()).collect();
+        paths.dedup();
+        Some(Self::new(Kind::Marker, what, &paths).showing(&if marked.len() > 1 {
+            lines.join("\n")
+        } else {
+            String::new()
+        }))
+    }
+
+    pub fn of_requirements(specification: &str, removed: &[String]) -> Option<Self> {
+        let what = format!("{specification} no longer asks for: {}", listed(removed));
+        (!removed.is_empty()).then(|| Self::new(Kind::Requirement, what, &[specification.into()]))
+    }
+
+    pub fn of_moved_files(paths: &[String]) -> Option<Self> {
+        let what = format!("files changed while the checks ran: {}", listed(paths));
+        (!paths.is_empty()).then(|| Self::new(Kind::Untested, what, paths))
+    }
+
+    pub fn of_patched_packages(paths: &[String]) -> Option<Self> {
+        let what = format!("an installed package was edited in place, which no commit will hold: {}", listed(paths));
+        (!paths.is_empty()).then(|| Self::new(Kind::Untested, what, paths))
+    }
+
+    pub fn work_elsewhere(worktree: &str) -> Self {
+        let what = format!("there is work in {worktree}, which is not where the checks ran");
+        Self::new(Kind::Untested, what, &[worktree.into()])
+    }
+
+    pub fn editable_elsewhere(checkout: &str) -> Self {
+        let what = format!("Python imports this project from {checkout}, so the checks may not have seen the work");
+        Self::new(Kind::Untested, what, &[checkout.into()])
+    }
+
+    /// The same for a doubt that comes up again.
+    pub(super) fn key(&self) -> String {
+        text::digest(format!("{:?}{:?}", self.kind, self.about))[..16].into()
+    }
+
+    /// The lines of the report that name one of its tests or files, and say why.
+    pub fn explanation(&self, report: &Report) -> Option<String> {
+        let names: Vec<_> = self.about.iter().map(|name| short_name(name)).filter(|name| name.len() > 2).collect();
+        let explains = |line: &&str| {
+            let rest = names.iter().fold(line.to_string(), |rest, name| rest.replace(name, "")).to_lowercase();
+            let gives_reason = !rest.is_ascii() || REASONS.split('|').any(|reason| rest.contains(reason));
+            gives_reason && names.iter().any(|name| line.contains(name))
+        };
+        let lines: Vec<_> = report.message.lines().filter(explains).collect();
+        (!lines.is_empty()).then(|| excerpt(&lines.join(" "), 1000))
+    }
+}
+
+/// A test without its file or module, or a file without its folder.
+fn short_name(name: &str) -> &str {
+    let last = ["::", " > ", " › "].iter().fold(name, |name, mark| name.rsplit(mark).next().unwrap_or(name));
+    let last = last.split(['[', '(']).next().unwrap_or(last).trim();
+    if last.contains(' ') { last } else { last.rsplit('/').next().unwrap_or(last) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn explains(about: &str, message: &str) -> bool {
+        let report = Report::read(&format!("{message}\nGOAL done: finished"));
+        Doubt::new(Kind::Replay, String::new(), &[about.into()]).explanation(&report).is_some()
+    }
+
+    #[test]
+    fn an_explanation_names_the_test_or_file_and_says_why() {
+        assert!(explains("tests/test_a.py::test_days[2024]", "test_days expected 367 days, a typo"));
+        assert!(explains("tests/test_a.py", "I changed test_a.py because the API was renamed."));
+        assert!(explains("tests/test_a.py", "test_a.py 的期望值写错了"));
+    }
+
+    #[test]
+    fn saying_that_a_test_passes_or_naming_none_explains_nothing() {
+        assert!(!explains("tests/test_a.py::test_removed", "- [x] It works. Evidence: test_removed passes"));
+        assert!(!explains("tests/test_a.py", "I changed a test because it was wrong."));
+    }
+}

@@ -1,0 +1,155 @@
+//! A tree's folders and files, as one walk found them.
+
+use std::fmt;
+use std::fs::Metadata;
+use std::str::FromStr;
+
+use bstr::{BString, ByteSlice};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Listing {
+    pub root: Folder,
+    pub files: usize,
+    /// When the walk began, on the files' clock.
+    pub taken_ns: i64,
+    /// A digest of every ignore rule that the walk met.
+    pub rules: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Folder {
+    /// A digest of the ignore rules in force here.
+    pub(super) rules: u64,
+    /// `None` until a snapshot has read all that is in it.
+    pub id: Option<Id>,
+    /// Sorted by name.
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub name: BString,
+    pub is_folder: bool,
+    /// An ignore rule matches it. Kept so that the next walk need not ask again.
+    pub(super) matches_rule: bool,
+    pub node: Node,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Node {
+    File(File),
+    Folder(Folder),
+    Ignored,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct File {
+    pub mode: Mode,
+    pub size: u64,
+    pub changed_ns: i64,
+    /// `None` until a snapshot has read it.
+    pub id: Option<Id>,
+}
+
+/// What git keeps of a file's kind and permissions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mode {
+    Plain,
+    Executable,
+    Link,
+}
+
+/// The name of a git object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Id(pub(super) [u8; 20]);
+
+impl Mode {
+    pub fn of(metadata: &Metadata) -> Self {
+        if metadata.is_symlink() {
+            Self::Link
+        } else if super::platform::is_executable(metadata) {
+            Self::Executable
+        } else {
+            Self::Plain
+        }
+    }
+}
+
+impl Entry {
+    pub fn file(&self) -> Option<&File> {
+        if let Node::File(file) = &self.node { Some(file) } else { None }
+    }
+
+    pub fn folder(&self) -> Option<&Folder> {
+        if let Node::Folder(folder) = &self.node { Some(folder) } else { None }
+    }
+
+    /// `None` for what is ignored; the id is `None` for what has not been read.
+    fn content(&self) -> Option<(&BString, Option<Mode>, Option<Id>)> {
+        match &self.node {
+            Node::File(file) => Some((&self.name, Some(file.mode), file.id)),
+            Node::Folder(folder) => Some((&self.name, None, folder.id)),
+            Node::Ignored => None,
+        }
+    }
+}
+
+impl Folder {
+    pub fn get(&self, name: &[u8]) -> Option<&Entry> {
+        self.entries.binary_search_by(|entry| entry.name.as_slice().cmp(name)).ok().map(|at| &self.entries[at])
+    }
+
+    pub(super) fn has_content_of(&self, other: &Self) -> bool {
+        self.entries.iter().filter_map(Entry::content).eq(other.entries.iter().filter_map(Entry::content))
+    }
+
+    /// Passes on each entry below this folder with its path, a folder before what is in it.
+    pub fn visit<'a>(&'a self, path: &[u8], each: &mut dyn FnMut(BString, &'a Entry)) {
+        for entry in &self.entries {
+            each([path, &entry.name].concat().into(), entry);
+            if let Some(folder) = entry.folder() {
+                folder.visit(&[path, &entry.name, b"/"].concat(), each);
+            }
+        }
+    }
+}
+
+impl Listing {
+    pub fn file(&self, path: &[u8]) -> Option<&File> {
+        let mut names = path.split_str("/");
+        let first = self.root.get(names.next()?)?;
+        names.try_fold(first, |entry, name| entry.folder()?.get(name))?.file()
+    }
+
+    pub fn all_files(&self) -> Vec<(BString, File)> {
+        let mut files = Vec::with_capacity(self.files);
+        self.root.visit(b"", &mut |path, entry| files.extend(entry.file().map(|file| (path, *file))));
+        files
+    }
+
+    /// The ignored files, and the ignored folders without what is in them.
+    pub fn ignored(&self) -> Vec<(BString, &Entry)> {
+        let mut ignored = Vec::new();
+        self.root.visit(b"", &mut |path, entry| {
+            if matches!(entry.node, Node::Ignored) {
+                ignored.push((path, entry));
+            }
+        });
+        ignored
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&hex::encode(self.0))
+    }
+}
+
+impl FromStr for Id {
+    type Err = hex::FromHexError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        hex::FromHex::from_hex(text).map(Self)
+    }
+}

@@ -1,0 +1,228 @@
+//! A copy of a worktree in which checks can run without touching the user's files.
+//!
+//! Links to the real `node_modules`, virtualenv or `target` would be quicker, but a check writes to those: cargo
+//! would take what the copy built for the user's own build. So ignored files are copied too, with their times, which
+//! keeps dependencies built. The project's own files get new times, so they are built anew. Any text that names the
+//! worktree's path, as in a virtualenv or a CMake build folder, names the copy's instead.
+
+mod ignored;
+
+use std::ffi::OsString;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use tempfile::TempDir;
+
+use super::git::Checkout;
+use super::listing::{Listing, Mode};
+use super::{files, parallel, platform};
+
+/// A larger file is not searched for the worktree's path.
+const MOST_RELOCATED: u64 = 1 << 20;
+/// How many entries of each folder above the worktree the copy gets links to.
+const MOST_NEIGHBOURS: usize = 1000;
+const CARGO_TARGET: &str = "CARGO_TARGET_DIR";
+
+pub struct Replica {
+    pub root: PathBuf,
+    /// The variables that must differ there.
+    pub environment: Vec<(String, OsString)>,
+    original: PathBuf,
+    scratch: TempDir,
+}
+
+struct Transfer {
+    from: PathBuf,
+    to: PathBuf,
+    size: u64,
+    how: How,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum How {
+    WithNewTime,
+    WithOldTime,
+    /// For a large file that tools replace and never write into.
+    ByHardLink,
+}
+
+impl Replica {
+    /// Makes the copy in a new folder under `parent`. `None` if `cancelled` cut that short.
+    pub fn make(
+        original: &Path,
+        checkout: Option<&Checkout>,
+        listing: &Listing,
+        parent: &Path,
+        cancelled: &mut dyn FnMut() -> bool,
+    ) -> io::Result<Option<Self>> {
+        let scratch = TempDir::new_in(parent.canonicalize()?)?;
+        let root = mirror_neighbours(original, scratch.path())?;
+        // Only a check that calls git needs this, and it fails by itself without it.
+        let _ = checkout.map(|git| git.share_with(&root));
+        let mut replica = Self { root, environment: Vec::new(), original: original.into(), scratch };
+        let transfers = replica.plan(listing)?;
+        for batch in transfers.chunks(1000) {
+            if cancelled() {
+                return Ok(None);
+            }
+            parallel::map(batch, |transfer| replica.transfer(transfer)).into_iter().collect::<io::Result<()>>()?;
+        }
+        Ok(Some(replica))
+    }
+
+    /// Makes the folders and the environment, and lists the files.
+    fn plan(&mut self, listing: &Listing) -> io::Result<Vec<Transfer>> {
+        let (mut folders, mut own) = (vec![self.root.clone()], Vec::new());
+        listing.root.visit(b"", &mut |path, entry| {
+            let (from, to) = (self.original.join(path.to_path_lossy()), self.root.join(path.to_path_lossy()));
+            match entry.file() {
+                Some(file) => own.push(Transfer { from, to, size: file.size, how: How::WithNewTime }),
+                None => folders.extend(entry.folder().map(|_| to)),
+            }
+        });
+        folders.iter().try_for_each(fs::create_dir_all)?;
+        let mut ignored = Vec::new();
+        for (path, _) in listing.ignored() {
+            let path = path.to_path_lossy();
+            ignored::plan(&self.original.join(&path), &self.root.join(&path), &mut ignored)?;
+        }
+        for (name, value) in std::env::vars_os() {
+            let moved = value.to_str().map(|value| OsString::from(self.relocate(value)));
+            self.environment
+                .extend(moved.filter(|moved| *moved != value).map(|moved| (name.to_string_lossy().into(), moved)));
+        }
+        self.plan_cargo_target(&mut ignored)?;
+        own.extend(ignored::within_budget(ignored));
+        Ok(own)
+    }
+
+    /// Cargo may build outside the worktree, where the copy must not.
+    fn plan_cargo_target(&mut self, ignored: &mut Vec<Transfer>) -> io::Result<()> {
+        let stated = super::env::var(CARGO_TARGET).map(|folder| self.original.join(folder));
+        let target = stated.unwrap_or_else(|| self.original.join("target"));
+        let is_inside = target.canonicalize().is_ok_and(|target| target.starts_with(&self.original));
+        if self.original.join("Cargo.toml").exists() && !is_inside {
+            let own = self.scratch.path().join(".cargo-target");
+            target.canonicalize().map_or(Ok(()), |target| ignored::plan(&target, &own, ignored))?;
+            self.environment.push((CARGO_TARGET.into(), own.into()));
+        }
+        Ok(())
+    }
+
+    /// The text with the worktree's path replaced by the copy's.
+    pub fn relocate(&self, text: &str) -> String {
+        let (old, new) = (self.original.to_string_lossy(), self.root.to_string_lossy());
+        let in_name = |character: char| character.is_alphanumeric() || "_-.".contains(character);
+        let mut pieces = text.split(&*old);
+        let mut moved = pieces.next().unwrap_or_default().to_owned();
+        for after in pieces {
+            // `/app` is no part of `/apple` or `src/app`, but `-I/app` names it.
+            let word = &moved[moved.trim_end_matches(in_name).len()..];
+            let is_path = !after.starts_with(in_name) && (word.is_empty() || word.starts_with('-'));
+            moved += if is_path { &new } else { &old };
+            moved += after;
+        }
+        moved
+    }
+
+    /// For output that someone will read beside the real worktree.
+    pub fn relocate_back(&self, text: &str) -> String {
+        text.replace(&*self.root.to_string_lossy(), &self.original.to_string_lossy())
+    }
+
+    /// A file that has gone since it was listed, or that we may not read, is left out.
+    fn transfer(&self, Transfer { from, to, size, how }: &Transfer) -> io::Result<()> {
+        if let Ok(target) = fs::read_link(from) {
+            return platform::symlink(self.relocate(&target.to_string_lossy()).as_ref(), to);
+        }
+        if *how == How::ByHardLink && fs::hard_link(from, to).is_ok() {
+            return Ok(());
+        }
+        let Ok(Some((mut source, _))) = files::open(from) else { return Ok(()) };
+        let metadata = source.metadata()?;
+        let mut copy = create(to, Mode::of(&metadata))?;
+        if *size <= MOST_RELOCATED {
+            let mut content = Vec::with_capacity(*size as usize + 1);
+            io::Read::read_to_end(&mut source, &mut content)?;
+            copy.write_all(&self.relocate_content(content))?;
+        } else {
+            io::copy(&mut source, &mut copy)?;
+        }
+        if *how != How::WithNewTime {
+            copy.set_modified(metadata.modified()?)?;
+        }
+        Ok(())
+    }
+
+    fn relocate_content(&self, content: Vec<u8>) -> Vec<u8> {
+        let names_it = content.contains_str(self.original.as_os_str().as_encoded_bytes()) && !content.contains(&0);
+        match str::from_utf8(if names_it { &content } else { b"" }) {
+            Ok(text) if names_it => self.relocate(text).into_bytes(),
+            _ => content,
+        }
+    }
+
+    /// Gives the copy this file, in place of whatever has its name or that of a folder above it.
+    pub fn put(&self, path: &Path, mode: Mode, content: Vec<u8>) -> io::Result<()> {
+        let place = self.clear_the_way(path)?;
+        let content = self.relocate_content(content);
+        if mode == Mode::Link {
+            return platform::symlink(&content.to_path_lossy(), &place);
+        }
+        create(&place, mode)?.write_all(&content)
+    }
+
+    pub fn remove(&self, path: &Path) -> io::Result<()> {
+        self.clear_the_way(path).map(drop)
+    }
+
+    /// Leaves real folders above `path` and nothing at it, so that no write follows a link out of the copy.
+    fn clear_the_way(&self, path: &Path) -> io::Result<PathBuf> {
+        let mut place = self.root.clone();
+        for name in path {
+            if !place.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+                let _ = fs::remove_file(&place);
+                fs::create_dir(&place)?;
+            }
+            place.push(name);
+        }
+        match place.symlink_metadata() {
+            Ok(found) if found.is_dir() => fs::remove_dir_all(&place)?,
+            Ok(_) => fs::remove_file(&place)?,
+            Err(_) => {}
+        }
+        Ok(place)
+    }
+}
+
+fn create(path: &Path, mode: Mode) -> io::Result<fs::File> {
+    let mut options = OpenOptions::new();
+    if mode == Mode::Executable {
+        platform::executable(&mut options);
+    }
+    options.write(true).create_new(true).open(path)
+}
+
+/// Rebuilds the folders above the worktree from links, so that `../library` still leads there. Returns the place of
+/// the worktree itself, which is not made.
+fn mirror_neighbours(original: &Path, scratch: &Path) -> io::Result<PathBuf> {
+    let mut mirror = scratch.to_owned();
+    let mut levels: Vec<_> = original.ancestors().filter_map(|inner| Some((inner.parent()?, inner))).collect();
+    levels.reverse();
+    for (folder, inner) in levels {
+        for neighbour in files::list_unsorted(folder).take(MOST_NEIGHBOURS).filter(|path| path != inner) {
+            let name = neighbour.file_name().unwrap_or_default();
+            // Tools that look upward for settings come to the real folder too, and must not load them twice.
+            if !(scratch.starts_with(folder) && name.as_encoded_bytes().starts_with(b".")) {
+                let _ = platform::symlink(&neighbour, &mirror.join(name));
+            }
+        }
+        mirror.push(inner.file_name().unwrap_or_default());
+        if inner != original {
+            fs::create_dir(&mirror)?;
+        }
+    }
+    Ok(mirror)
+}
