@@ -259,6 +259,7 @@ fn a_damaged_file_is_a_tool_error_with_the_way_out() {
 #[test]
 fn a_goal_that_the_runner_drives_can_be_read_but_not_worked_on() {
     let project = Sandbox::new();
+    project.write("work", "");
     let mut runner = project.spawn(&["run", "anything", "--", "sh", "-c", SLOW_CHECK]);
     wait_until("the agent runs", || project.has("../pids"));
     let mut client = Client::start(&project);

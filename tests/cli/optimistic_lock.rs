@@ -25,7 +25,7 @@ fn of_32_recorders_of_one_turn_exactly_one_succeeds() {
 
 /// Claims done twice: with `meanwhile` before `record` starts, and with it while the check runs.
 fn claim_done_around(meanwhile: impl Fn(&Sandbox), then: impl Fn(&Sandbox, Outcome)) {
-    let check = "touch ../checking; until test -f ../go; do sleep 0.02; done";
+    let check = "mkdir ../baseline && exit 1; touch ../checking; until test -f ../go; do sleep 0.02; done";
     for during_the_check in [false, true] {
         let project = project_with(&["old goal", "--check", check]);
         let turn = project.begin();

@@ -121,7 +121,7 @@ fn input_in_mid_turn_steers_or_pauses(host: Host) {
 fn a_running_check_can_be_stopped(host: Host) {
     let trial = Trial::new(host, Driver::Hooks);
     let (session, rig) = (Session::open(&trial), &trial.rig);
-    rig.add_script("slow-check", "echo $$ > pid.new; mv pid.new pid; exec sleep 3600");
+    rig.add_script("slow-check", "mkdir .git/baseline && exit 1; echo $$ > pid.new; mv pid.new pid; exec sleep 3600");
     rig.model.worker.script([claim_done()]);
     session.goal_command("--check slow-check work on").wait_until("the check runs", || rig.repo.join("pid").exists());
     let check = rig.read("pid").trim().parse::<i32>().unwrap();
