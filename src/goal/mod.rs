@@ -22,6 +22,7 @@ pub mod objective;
 pub mod owner;
 pub mod pause;
 pub mod progress;
+mod record;
 pub mod report;
 pub mod shell;
 mod source;

@@ -181,20 +181,6 @@ impl Message<'_> {
         self.content.map(text_in).unwrap_or_default()
     }
 
-    /// The text of each tool result that is marked as an error.
-    pub fn errors(&self) -> impl Iterator<Item = String> {
-        #[derive(Deserialize)]
-        struct Block<'a> {
-            is_error: Option<bool>,
-            #[serde(borrow)]
-            content: Option<&'a RawValue>,
-        }
-        // Most results are none, and a search costs far less than parsing them again.
-        let marked = self.content.filter(|content| content.get().contains(r#""is_error":true"#));
-        let blocks = shaped::<Vec<Block>>(marked).unwrap_or_default();
-        blocks.into_iter().filter(|block| block.is_error == Some(true)).filter_map(|block| block.content.map(text_in))
-    }
-
     /// Passes on tool calls and results, and returns whether there were any.
     pub fn read_tools(&self, sink: Sink) -> bool {
         #[derive(Deserialize)]

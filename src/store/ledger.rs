@@ -200,5 +200,5 @@ pub fn prune() {
         };
     }
     super::snapshots::prune(&entries().filter_map(|entry| entry.thread()).collect::<Vec<_>>());
-    super::session::prune();
+    super::session::prune(now - KEPT_SECONDS);
 }

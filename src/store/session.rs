@@ -14,7 +14,7 @@ use crate::sys::files::{At, FileError};
 use crate::sys::lock::Lock;
 use crate::sys::log::OrLog;
 use crate::sys::procs::Process;
-use crate::sys::{clock, env, files};
+use crate::sys::{env, files};
 
 const MOST_BYTES: u64 = 4 << 20;
 
@@ -166,8 +166,9 @@ impl Session {
     }
 }
 
-pub(super) fn prune() {
-    let oldest_ns = (clock::now().unix() - super::ledger::KEPT_SECONDS).saturating_mul(1_000_000_000);
+/// Drops the sessions whose goal is gone and that were last written before a Unix time.
+pub(super) fn prune(oldest: i64) {
+    let oldest_ns = oldest.saturating_mul(1_000_000_000);
     for path in folder().map(|folder| files::list(&folder)).unwrap_or_default() {
         let goal_remains = Record::read(&path).thread().is_some_and(|thread| thread.exists());
         if !goal_remains && files::stamp(&path).is_some_and(|stamp| stamp.changed_ns < oldest_ns) {

@@ -76,9 +76,9 @@ fn under_hooks(project: &Project, terms: &[&str], script: Script) {
     chat.runs("make").is_silent();
     chat.spends(script.tokens);
     if script.denied {
-        let said = "Claude requested permissions to use Bash, but you haven't granted it yet.";
+        let said = "This command requires approval";
         let result = json!([{ "type": "tool_result", "content": said, "is_error": true }]);
-        chat.logs(json!({ "type": "user", "message": { "role": "user", "content": result } }));
+        chat.logs(json!({ "type": "user", "message": { "role": "user", "content": result }, "toolUseResult": format!("Error: {said}"), "toolDenialKind": "user-rejected" }));
     }
     project.sh(script.meanwhile).succeeds();
     send(chat.ending("stop", script.report));

@@ -22,7 +22,7 @@ pub fn logs(place: &Place, all: bool) -> Result<(Vec<Log>, bool), Error> {
     threads.extend(Some(thread.clone()).filter(|followed| !threads.contains(followed)));
     for past in &threads {
         // Its file was removed by hand or by `git clean`.
-        let removed = past.last_saved().filter(|_| !past.exists());
+        let removed = if past.exists() { None } else { past.last_saved() };
         let kept = past.earlier().into_iter().map(|kept| (kept.retired_micros, kept.goal));
         earlier.extend(kept.chain(removed.map(|goal| (i64::MAX, goal))).map(|(time, goal)| (time, goal, past)));
     }

@@ -10,19 +10,17 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::event::{Action, Event, Kind, Output, Reply};
-use super::json::{Text, shaped};
+use super::json::{Text, shaped, text_in};
 use super::protocol::{self, HookInput, Message, StreamRow, Usage};
 use super::signal::{Signal, Sink};
 use super::{Host, Traits, option, prompt, words};
 use crate::goal::fault::{self, Fault};
+use crate::goal::message::MARK;
 use crate::host::api_error;
 use crate::sys::{env, files};
 
 /// Longer context reaches the model only as the path of a file.
 const MOST_CONTEXT_CHARACTERS: usize = 10_000;
-
-/// How the transcript words a call that nobody was there to allow.
-const DENIALS: [&str; 3] = ["Claude requested permissions to ", "Permission to use ", "This command requires approval"];
 
 pub struct Claude;
 
@@ -30,9 +28,9 @@ fn config_folder() -> Option<PathBuf> {
     super::config_folder("CLAUDE_CONFIG_DIR", ".claude")
 }
 
-/// Whether a tool's result says that the call was not allowed to run.
-fn is_denial(result: &str) -> bool {
-    DENIALS.iter().any(|opening| result.starts_with(opening))
+/// The transcript also marks as denied a call that we refused, or that a person was there to turn down.
+fn is_hosts_own_denial(result: &str) -> bool {
+    !result.contains(MARK) && !result.starts_with("User rejected") && !result.contains("The user doesn't want to")
 }
 
 impl Host for Claude {
@@ -103,6 +101,10 @@ impl Host for Claude {
             kind: &'a str,
             message: Option<Message<'a>>,
             operation: Option<&'a str>,
+            #[serde(rename = "toolDenialKind")]
+            denial: Option<&'a RawValue>,
+            #[serde(rename = "toolUseResult")]
+            result: Option<&'a RawValue>,
             content: Option<&'a RawValue>,
             #[serde(default, rename = "isApiErrorMessage")]
             is_api_error: bool,
@@ -122,7 +124,7 @@ impl Host for Claude {
             }
             ("user", Some(message), _) => {
                 let has_results = message.read_tools(sink);
-                for _ in message.errors().filter(|error| is_denial(error)) {
+                if row.denial.is_some() && row.result.is_some_and(|result| is_hosts_own_denial(&text_in(result))) {
                     sink(Signal::Denied);
                 }
                 if !has_results && message.text().starts_with("[Request interrupted by user") {

@@ -56,7 +56,7 @@ pub fn read_row(row: &[u8], sink: Sink) {
         }
         ("function_call" | "custom_tool_call", _) => {
             let (input, tool): (Text, _) = (shaped(item.input).unwrap_or_default(), item.name.unwrap_or_default());
-            let shell = Some(&*input).filter(|_| tool == "exec").and_then(shell_call_in);
+            let shell = if tool == "exec" { shell_call_in(&input) } else { None };
             sink(Signal::Called(Call { id: item.call_id, tool, input: shell.as_deref().unwrap_or(&input) }));
         }
         ("function_call_output" | "custom_tool_call_output", _) => {

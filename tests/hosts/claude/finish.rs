@@ -178,3 +178,14 @@ fn a_missing_binary_does_not_trap_the_host() {
 
     assert!(rig.repo.join("made").exists());
 }
+
+#[test]
+fn print_mode_pauses_when_the_workers_tools_are_denied() {
+    let rig = installed();
+    rig.model.worker.script([shell("touch made"), say("GOAL working: I may not")]);
+
+    rig.headless(CLAUDE, "/goal make the file", ASKING).succeeds();
+
+    let goal = assert_goal(&rig, "error", 1);
+    assert!(goal["why"].as_str().unwrap().contains("denied permissions"), "{goal:#}");
+}

@@ -115,7 +115,7 @@ impl Hook<'_> {
 
     /// A subagent's event may name its own transcript, which is counted with the conversation's.
     fn transcript(&self) -> Option<&Path> {
-        self.event.transcript.as_deref().filter(|_| !self.event.in_subagent)
+        if self.event.in_subagent { None } else { self.event.transcript.as_deref() }
     }
 
     fn news(&self, thread: &Thread, stored: &Stored) -> String {
