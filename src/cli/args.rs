@@ -1,16 +1,14 @@
 use std::path::{Path, PathBuf};
 
-use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 use goal_state::app::Error;
 use goal_state::goal::amendment::Amendment;
 use goal_state::goal::command::{Placement, Statement};
 use goal_state::goal::thread_id::ThreadId;
 use goal_state::goal::{amount, objective};
-use goal_state::host;
 use goal_state::sys::files;
 
-use super::setup::{SetupArgs, TargetArgs};
+use super::setup::{SetupArgs, TargetArgs, host_names};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -259,10 +257,6 @@ pub struct TermArgs {
     /// Complete without your review
     #[arg(long)]
     no_review: bool,
-}
-
-pub fn host_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(host::names())
 }
 
 impl PlacementArgs {

@@ -53,7 +53,7 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
 
 pub fn check(context: &Context) -> Result<Exit, Error> {
     let progress = Progress::new(&context.out);
-    let results = app::engine::check::check(&context.place()?, &mut |event| {
+    let results = app::command::check::check(&context.place()?, &mut |event| {
         if !context.out.json {
             progress.show(&event)
         }

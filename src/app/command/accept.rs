@@ -3,7 +3,7 @@
 use super::control::{change, require_approval};
 use super::{set, show};
 use crate::app::caller::Caller;
-use crate::app::engine::notify;
+use crate::app::engine::{new_goal, notify};
 use crate::app::place::Place;
 use crate::app::{Done, Error};
 use crate::goal::Actor;
@@ -19,7 +19,7 @@ pub fn accept(place: &Place, caller: &Caller) -> Result<Done, Error> {
         require_approval(stored)?;
         let was_complete = stored.goal.is_complete();
         stored.goal.accept(caller.actor, clock::now());
-        Ok(match set::save_and_advance(locked, &place.workspace, stored)? {
+        Ok(match new_goal::save_and_advance(locked, &place.workspace, stored)? {
             Some(finished) => {
                 let news = line::news(&show::card(locked.thread, Stored::new(finished)), caller.dialect);
                 format!("{news} The next goal in the queue has started.")

@@ -2,6 +2,7 @@
 
 use super::{control, set, terms};
 use crate::app::caller::Caller;
+use crate::app::engine::new_goal;
 use crate::app::engine::protection;
 use crate::app::place::Place;
 use crate::app::{Done, Error};
@@ -65,7 +66,7 @@ pub(in crate::app) fn apply(
     if changes.is_empty() {
         return Ok(None);
     }
-    changes.extend(protected.map(set::protected_notice).into_iter().chain(limit_notice));
+    changes.extend(protected.map(new_goal::protected_notice).into_iter().chain(limit_notice));
     Ok(Some(format!("Goal edited:{}{}", if changes.len() == 1 { " " } else { "\n  " }, changes.join("\n  "))))
 }
 

@@ -1,6 +1,7 @@
 //! One file for each of the user's commands.
 
 pub mod accept;
+pub mod check;
 pub mod clear;
 pub(super) mod control;
 pub mod edit;

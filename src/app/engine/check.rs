@@ -5,9 +5,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::listener::{Heard, Listener};
-use crate::app::Error;
-use crate::app::command::control;
-use crate::app::place::Place;
 use crate::goal::decide::CheckResult;
 use crate::goal::terms::Terms;
 use crate::goal::verification::CheckRun;
@@ -21,17 +18,8 @@ const OUTPUT_BYTES: usize = 3000;
 /// The shell's status for a program that isn't there.
 const NOT_FOUND: i32 = 127;
 
-/// Runs the checks now and changes nothing.
-pub fn check(place: &Place, observe: &mut dyn FnMut(Event)) -> Result<Vec<CheckResult>, Error> {
-    let (thread, stored) = place.load()?;
-    control::require_approval(&stored)?;
-    Site::new(&thread, &thread.root, &stored.goal.terms)
-        .run_all(observe, &mut signals::received)
-        .ok_or_else(|| Error::other("interrupted", "run `goal-state check` again"))
-}
-
 /// Where and how a goal's checks run.
-pub(super) struct Site<'a> {
+pub struct Site<'a> {
     folder: &'a Path,
     terms: &'a Terms,
     variables: Vec<(&'a str, &'a OsStr)>,

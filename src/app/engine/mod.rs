@@ -2,7 +2,7 @@
 
 pub(super) mod baseline;
 pub(super) mod card;
-pub mod check;
+pub(super) mod check;
 mod check_writes;
 mod evidence;
 mod facts;
@@ -11,6 +11,7 @@ mod graders;
 pub(super) mod judge;
 mod listener;
 pub(super) mod meter;
+pub(super) mod new_goal;
 pub(super) mod notify;
 pub(super) mod protection;
 pub(super) mod recheck;

@@ -5,9 +5,9 @@ use std::path::Path;
 use super::card::card;
 use super::facts::{ForJudge, Gatherer};
 use super::goal_watch::GoalWatch;
+use super::new_goal;
 use super::workspace::Workspace;
 use super::{baseline, meter, notify, worktrees};
-use crate::app::command::set;
 use crate::app::{Error, PATIENCE, caller};
 use crate::goal::decide::{Decision, Need, decide};
 use crate::goal::live::{self, Closing, Effect, Head};
@@ -181,7 +181,7 @@ impl Ending<'_> {
         let is_news = stored.goal.is_active() || stored.newly_paused;
         stored.step(live::Event::Decided { turn, decision: Box::new(decision) });
         stored.goal.owner = self.owner.clone();
-        let finished = set::save_and_advance(&mut locked, self.workspace, &mut stored)?;
+        let finished = new_goal::save_and_advance(&mut locked, self.workspace, &mut stored)?;
         if is_news {
             notify::announce(thread, &stored.goal);
         }

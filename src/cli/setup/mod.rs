@@ -8,8 +8,8 @@ use goal_state::host::{self, setup::Scope};
 use goal_state::setup::{self, Options};
 use goal_state::sys::files::At;
 
-use super::args::host_names;
 use super::{Context, Exit};
+use clap::builder::PossibleValuesParser;
 
 #[derive(Args)]
 pub struct SetupArgs {
@@ -59,4 +59,8 @@ pub fn doctor(context: &Context, arguments: &TargetArgs) -> Result<Exit, Error> 
     let diagnosis = setup::doctor(&arguments.options(context, true)?)?;
     context.out.either(|| &diagnosis, || report::diagnosis(&diagnosis));
     Ok(if diagnosis.ok { Exit::Done } else { Exit::Error })
+}
+
+pub fn host_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(host::names())
 }

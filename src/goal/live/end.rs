@@ -27,10 +27,12 @@ pub struct Closing {
     pub head: Option<Head>,
     /// The driver has been told to quit.
     pub signalled: bool,
+    /// A reason to pause that an earlier look has found. It stands even if, say, the branch has been switched back.
+    pub halt: Option<Halt>,
 }
 
 /// The turn as `decide` needs it. Ask again after each wait for a fact, since the gate's time counts too.
-pub fn conclude(goal: &mut Goal, live: &mut Live, closing: &Closing, now: Now) -> Turn {
+pub fn conclude(goal: &mut Goal, live: &mut Live, closing: &mut Closing, now: Now) -> Turn {
     if goal.is_active() {
         live.beat(now);
     } else {
@@ -40,13 +42,14 @@ pub fn conclude(goal: &mut Goal, live: &mut Live, closing: &Closing, now: Now) -
     let mut calls = live.turn.calls.clone();
     closing.actions.iter().for_each(|action| calls.add(action, ""));
     let moved = closing.head.as_ref().and_then(|head| head.follow(goal));
+    closing.halt = closing.halt.take().or(live.reason_to_pause(closing)).or(moved);
     Turn {
         goal_id: closing.goal_id.clone(),
         number: closing.number,
         edits_seen: live.turn.edits_seen,
         report: closing.report.clone(),
         spent: live.turn.spent,
-        halt: live.reason_to_pause(closing).or(moved),
+        halt: closing.halt.clone(),
         dead_end: live.dead_end(&closing.conversation),
         denied: live
             .is_thwarted()

@@ -51,8 +51,8 @@ impl Scene {
     }
 
     fn end(&mut self) -> Turn {
-        let closing = Closing { number: self.goal.next_turn(), ..Closing::default() };
-        let turn = conclude(&mut self.goal, &mut self.live, &closing, self.now);
+        let mut closing = Closing { number: self.goal.next_turn(), ..Closing::default() };
+        let turn = conclude(&mut self.goal, &mut self.live, &mut closing, self.now);
         let decision = Box::new(Decision { next: Next::GoOn, progress: Progress::default(), verification: None });
         self.send(Event::Decided { turn: &turn, decision });
         turn

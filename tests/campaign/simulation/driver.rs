@@ -93,7 +93,7 @@ impl World {
         self.spend(if worked_to_the_end { truth.spent.time.as_secs() } else { 0 }, truth.spent.tokens);
         self.send(Event::Did(&truth.activity(number)));
         self.tree += u64::from(truth.worked);
-        let (closing, now) = (truth.closing(goal_id, number), self.clocks());
+        let (mut closing, now) = (truth.closing(goal_id, number), self.clocks());
         let (goal, account) = (&mut self.goal, &mut self.account);
         account.earned = goal.is_active() && truth.meets(goal) && !account.edited_in_flight;
         account.vouched = account.earned && truth.is_vouched_for(goal);
@@ -105,8 +105,8 @@ impl World {
         account.used[0] += 1;
         account.working = false;
         // The engine sums the turn up again after each fact that it gathers.
-        live::conclude(goal, &mut self.live, &closing, now);
-        let turn = live::conclude(goal, &mut self.live, &closing, now);
+        live::conclude(goal, &mut self.live, &mut closing, now);
+        let turn = live::conclude(goal, &mut self.live, &mut closing, now);
         let decision = Box::new(truth.decide(goal, &turn, self.tree, self.now));
         self.send(Event::Decided { turn: &turn, decision });
         self.goal.updated_at = self.now;

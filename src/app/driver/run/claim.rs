@@ -48,11 +48,10 @@ impl Invocation<'_> {
         let lock = thread.claim_for_runner()?.ok_or_else(taken)?;
         let mut notices = Vec::new();
         if is_new {
-            let said = set::without_baseline(self.place, self.caller, self.statement)?.said;
-            notices.push(said.trim_start_matches("Goal set.").trim().to_owned());
+            let stated = set::without_baseline(self.place, self.caller, self.statement)?;
+            notices.extend(stated.headline.into_iter().chain(stated.notices));
         }
         let goal = self.pick_up(&thread, is_new, &mut notices)?;
-        notices.retain(|notice| !notice.is_empty());
         Ok(Claim { thread, goal, notices, _lock: lock })
     }
 

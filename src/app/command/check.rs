@@ -1,0 +1,18 @@
+//! `check`.
+
+use super::control;
+use crate::app::Error;
+use crate::app::engine::check::Site;
+use crate::app::place::Place;
+use crate::goal::decide::CheckResult;
+use crate::sys::signals;
+use crate::view::run::Event;
+
+/// Runs the checks now and changes nothing.
+pub fn check(place: &Place, observe: &mut dyn FnMut(Event)) -> Result<Vec<CheckResult>, Error> {
+    let (thread, stored) = place.load()?;
+    control::require_approval(&stored)?;
+    Site::new(&thread, &thread.root, &stored.goal.terms)
+        .run_all(observe, &mut signals::received)
+        .ok_or_else(|| Error::other("interrupted", "run `goal-state check` again"))
+}
