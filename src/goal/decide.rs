@@ -1,17 +1,15 @@
 //! The one decision that ends a turn under every driver.
 
-use super::change::{Change, Flag};
-use super::doubt::Doubt;
+pub use super::check_run::CheckResult;
+pub use super::facts::{Facts, Judgement, Need, Protected, Scrutiny, Work};
 use super::gap::Gap;
 use super::gate::{self, Passage};
 use super::pause::{Halt, Reason};
 use super::progress::Progress;
 use super::report::Claim;
-use super::suite::Suite;
 use super::timestamp::Timestamp;
 use super::turn::Turn;
-use super::verdict::Verdict;
-use super::verification::{CheckRun, Verification};
+use super::verification::Verification;
 use super::{Goal, Waiting, text};
 
 const IDLE_TURNS: u32 = 3;
@@ -19,73 +17,6 @@ const DEFAULT_WAIT: u64 = 5 * 60;
 const LONGEST_WAIT: u64 = 24 * 3600;
 const FIRST_CHECK_IN: u64 = 30 * 60;
 const LONGEST_CHECK_IN: u64 = 2 * 3600;
-
-/// What the runtime has found out for itself. Each is gathered only when [`decide`] asks for it.
-#[derive(Clone, Debug, Default)]
-pub struct Facts {
-    pub work: Option<Work>,
-    pub protected: Option<Protected>,
-    pub checks: Option<Vec<CheckResult>>,
-    pub scrutiny: Option<Scrutiny>,
-    pub judgement: Option<Judgement>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Need {
-    Work,
-    Protected,
-    Checks,
-    Scrutiny,
-    Judgement,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Protected {
-    pub files: usize,
-    pub changes: Vec<Change>,
-}
-
-#[derive(Clone, Debug)]
-pub struct CheckResult {
-    pub run: CheckRun,
-    /// The end of what it printed.
-    pub output: String,
-    /// What its tests said, if it ran a known runner.
-    pub suite: Option<Suite>,
-}
-
-/// What the worker has changed since the goal was set.
-#[derive(Clone, Debug, Default)]
-pub struct Work {
-    pub commit: Option<String>,
-    /// Of the changes; `None` in a tree that is too large to keep.
-    pub digest: Option<String>,
-    pub files: usize,
-    /// The worktree that it lies in, if that is not the goal's own.
-    pub worktree: Option<String>,
-}
-
-/// What came of looking for evidence against a claim whose checks pass.
-#[derive(Clone, Debug, Default)]
-pub struct Scrutiny {
-    pub doubts: Vec<Doubt>,
-    pub flagged: Vec<Flag>,
-    pub mended_tests: u64,
-}
-
-impl Work {
-    /// Changes when a file does, or a commit is made.
-    pub fn state(&self) -> Option<String> {
-        Some(text::digest(format!("{:?}{}", self.commit, self.digest.as_ref()?)))
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Judgement {
-    NoJudge,
-    Given { by: String, verdict: Verdict },
-    Failed(String),
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decision {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::decide::CheckResult;
+use super::check_run::CheckResult;
 use super::marker::Marked;
 use super::report::Report;
 use super::suite::Suite;

@@ -2,10 +2,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::Change;
-use super::decide::CheckResult;
+use super::check_run::CheckResult;
+use super::check_run::CheckRun;
 use super::doubt::Doubt;
 use super::text::{count, excerpt};
-use super::verification::CheckRun;
 
 /// One thing that stands between the worker and a finish.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

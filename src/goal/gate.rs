@@ -1,7 +1,8 @@
 //! The gate: audit, protected files, checks, doubts, judge. Cheapest first, and all must hold.
 
-use super::decide::{CheckResult, Facts, Judgement, Need, Scrutiny, Work};
+use super::check_run::CheckResult;
 use super::doubt::Doubt;
+use super::facts::{Facts, Judgement, Need, Scrutiny, Work};
 use super::gap::{self, Gap};
 use super::pause::{Halt, Reason};
 use super::progress::{Checked, Progress};

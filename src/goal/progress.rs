@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::decide::CheckResult;
+use super::check_run::CheckResult;
 use super::format::is_default;
 use super::gap::Gap;
 use super::text;

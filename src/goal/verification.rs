@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::{Flag, How, Role};
+pub use super::check_run::CheckRun;
 use super::doubt::Doubt;
 use super::format::is_default;
 use super::timestamp::Timestamp;
@@ -70,36 +71,11 @@ pub struct Proof {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct CheckRun {
-    pub command: String,
-    /// Null if the check was killed or could not start.
-    pub exit_code: Option<i32>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub timed_out: bool,
-    pub seconds: f64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Ruling {
     /// A host's name or a command.
     pub by: String,
     pub ok: bool,
     pub reason: String,
-}
-
-impl CheckRun {
-    pub fn passed(&self) -> bool {
-        self.exit_code == Some(0)
-    }
-
-    pub fn ending(&self) -> String {
-        match self.exit_code {
-            Some(0) => "passed".into(),
-            Some(code) => format!("failed with exit {code}"),
-            None if self.timed_out => format!("timed out after {}", super::amount::duration(self.seconds as u64)),
-            None => "crashed".into(),
-        }
-    }
 }
 
 impl Verification {

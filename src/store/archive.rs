@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::ledger::Entry;
-use super::{StoreError, Thread};
-use crate::goal::{Goal, format, text, trust};
+use super::{StoreError, Thread, goal_key};
+use crate::goal::{Goal, format, trust};
 use crate::sys::clock;
 use crate::sys::files::{self, FileError};
 use crate::sys::log::OrLog;
@@ -27,12 +27,8 @@ struct Kept {
     path: PathBuf,
 }
 
-pub(super) fn key(goal_id: &str) -> String {
-    text::digest(goal_id)[..16].into()
-}
-
 fn remove_copies(kept: impl IntoIterator<Item = Kept>, goal_id: &str) {
-    let key = key(goal_id);
+    let key = goal_key(goal_id);
     kept.into_iter().filter(|kept| kept.key == key).for_each(|kept| drop(std::fs::remove_file(kept.path)));
 }
 
@@ -54,7 +50,7 @@ impl Thread {
         let before = self.archived();
         // The order must hold even if the clock has gone back.
         let micros = before.iter().map(|kept| kept.micros.saturating_add(1)).fold(clock::now_micros(), i64::max);
-        let path = folder.join(format!("{}.{micros}.{}.earlier", self.id, key(goal_id)));
+        let path = folder.join(format!("{}.{micros}.{}.earlier", self.id, goal_key(goal_id)));
         put(&path)?;
         remove_copies(before.into_iter().filter(|kept| kept.path.starts_with(folder) && kept.path != path), goal_id);
         Ok(())
@@ -90,7 +86,7 @@ impl Thread {
     /// The [`key`] of every goal that this thread has or could bring back.
     pub(super) fn goal_keys(&self) -> impl Iterator<Item = String> {
         let current = [self.read().ok().flatten(), self.last_saved()].into_iter().flatten();
-        current.map(|goal| key(&goal.goal_id)).chain(self.archived().into_iter().map(|kept| kept.key))
+        current.map(|goal| goal_key(&goal.goal_id)).chain(self.archived().into_iter().map(|kept| kept.key))
     }
 
     pub fn has_earlier(&self) -> bool {

@@ -33,3 +33,7 @@ pub enum StoreError {
     #[error("cannot use the config file {}: {problem}", path.display())]
     Config { path: PathBuf, problem: String },
 }
+
+fn goal_key(goal_id: &str) -> String {
+    crate::goal::text::digest(goal_id)[..16].into()
+}

@@ -11,7 +11,7 @@ use bstr::BString;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Thread, archive};
+use super::{Thread, goal_key};
 use crate::goal::suite::Suite;
 use crate::goal::text;
 use crate::sys::files::{self, At, FileError};
@@ -81,7 +81,7 @@ impl Snapshots {
     /// Touches nothing yet. With no home folder there is no store, and every write fails.
     pub fn of(thread: &Thread, goal_id: &str) -> Self {
         let folder = all_stores().map_or_else(|| thread.path.clone(), |stores| stores.join(name_of(&thread.root)));
-        Self { objects: Objects::at(&folder), folder, goal_key: archive::key(goal_id) }
+        Self { objects: Objects::at(&folder), folder, goal_key: goal_key(goal_id) }
     }
 
     fn own_file(&self, kind: &str) -> PathBuf {

@@ -7,7 +7,6 @@ pub mod git;
 pub mod listing;
 pub mod lock;
 pub mod log;
-mod orphan_killer;
 pub mod packages;
 pub mod parallel;
 pub mod patch;

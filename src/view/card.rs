@@ -102,7 +102,7 @@ impl Card {
                 let detail = goal.pause.as_ref().map(|pause| pause.detail.clone()).filter(|detail| !detail.is_empty());
                 Some(detail.unwrap_or_else(|| "it was paused outside goal-state".into()))
             }
-            State::Complete => Some(super::receipt::standing(goal)),
+            State::Complete => Some(super::standing::standing(goal)),
         }
     }
 

@@ -12,5 +12,6 @@ pub mod paint;
 pub mod receipt;
 pub mod run;
 pub mod show;
+mod standing;
 mod table;
 mod width;

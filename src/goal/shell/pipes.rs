@@ -1,8 +1,8 @@
 //! Which commands of a pipeline decide its result, and which only show output.
 
 use super::script::Stage;
+use super::tools;
 use super::{Call, file_name, is_in, wrappers};
-use crate::goal::tools;
 
 const VIEWERS: &str = "tail head tee cat less more most bat batcat ts nl cut tr fold fmt column expand sort uniq tac \
     rev pv ansi2txt strip-ansi ccze xcpretty xcbeautify";

@@ -2,7 +2,6 @@
 
 mod compare;
 mod objects;
-mod pack;
 mod take;
 
 pub use self::compare::{Difference, Version};

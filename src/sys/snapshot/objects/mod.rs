@@ -1,5 +1,7 @@
 //! The repository that holds the snapshots: reading its objects, adding to them and dropping those not needed.
 
+mod pack;
+
 use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read, Write};
@@ -12,7 +14,7 @@ use flate2::write::ZlibEncoder;
 use git2::{ObjectFormat, Odb, Oid};
 use sha1::{Digest, Sha1};
 
-use super::pack::{self, Pack};
+use self::pack::Pack;
 use crate::sys::files;
 use crate::sys::listing::{Id, Mode};
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::{Child, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-use super::{platform, process};
+use crate::sys::{platform, process};
 
 /// Each line of input lists the groups that are ours now. The input ends when we do, however that comes about.
 const SCRIPT: &str = r#"while read -r line; do groups=$line; done

@@ -1,5 +1,7 @@
 //! Starting programs. Each runs in a process group of its own, which ends with it.
 
+mod orphan_killer;
+
 use std::ffi::OsStr;
 use std::io::{self, PipeReader, Read, Seek, Write};
 use std::path::Path;
@@ -8,7 +10,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{orphan_killer, platform, procs};
+use super::{platform, procs};
 use crate::goal::shell::strict;
 
 /// Marks all that one run starts, so that stopping it also finds what has left the group, as `timeout` does.

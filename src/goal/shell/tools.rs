@@ -1,6 +1,6 @@
 //! The usual commands that test, lint, type-check or build a project. A command that does more is not among them.
 
-use super::shell::{Call, is_in};
+use super::{Call, is_in};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {

@@ -8,14 +8,14 @@ use std::path::Path;
 use sha1::{Digest, Sha1};
 use tempfile::NamedTempFile;
 
-use super::objects::{Kind, compress};
+use super::{Kind, compress};
 use crate::sys::listing::Id;
 
 const HEADER_BYTES: u64 = 12;
 /// An offset from here on goes in the index's table of large ones.
 const LARGE_OFFSET: u64 = 1 << 31;
 
-pub(super) struct Pack {
+pub(in crate::sys::snapshot) struct Pack {
     file: BufWriter<NamedTempFile>,
     length: u64,
     /// Each object's offset and checksum.
@@ -60,7 +60,7 @@ impl Pack {
         pack.rewind()?;
         pack.write_all(&[*b"PACK", 2u32.to_be_bytes(), (self.entries.len() as u32).to_be_bytes()].concat())?;
         pack.rewind()?;
-        let checksum = super::objects::hash_stream(&mut pack)?;
+        let checksum = super::hash_stream(&mut pack)?;
         pack.write_all(&checksum.0)?;
         let mut index = NamedTempFile::new_in(folder)?;
         index.write_all(&index_of(&self.entries, checksum))?;

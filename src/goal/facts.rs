@@ -1,0 +1,65 @@
+//! What a decision rests on, besides the worker's word.
+
+use super::change::{Change, Flag};
+use super::check_run::CheckResult;
+use super::doubt::Doubt;
+use super::text;
+use super::verdict::Verdict;
+
+/// What the runtime has found out for itself. Each is gathered only when `decide` asks for it.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    pub work: Option<Work>,
+    pub protected: Option<Protected>,
+    pub checks: Option<Vec<CheckResult>>,
+    pub scrutiny: Option<Scrutiny>,
+    pub judgement: Option<Judgement>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Work,
+    Protected,
+    Checks,
+    Scrutiny,
+    Judgement,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Protected {
+    pub files: usize,
+    pub changes: Vec<Change>,
+}
+
+/// What the worker has changed since the goal was set.
+#[derive(Clone, Debug, Default)]
+pub struct Work {
+    pub commit: Option<String>,
+    /// Of the changes; `None` in a tree that is too large to keep.
+    pub digest: Option<String>,
+    pub files: usize,
+    /// The worktree that it lies in, if that is not the goal's own.
+    pub worktree: Option<String>,
+}
+
+/// What came of looking for evidence against a claim whose checks pass.
+#[derive(Clone, Debug, Default)]
+pub struct Scrutiny {
+    pub doubts: Vec<Doubt>,
+    pub flagged: Vec<Flag>,
+    pub mended_tests: u64,
+}
+
+impl Work {
+    /// Changes when a file does, or a commit is made.
+    pub fn state(&self) -> Option<String> {
+        Some(text::digest(format!("{:?}{}", self.commit, self.digest.as_ref()?)))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Judgement {
+    NoJudge,
+    Given { by: String, verdict: Verdict },
+    Failed(String),
+}
