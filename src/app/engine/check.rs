@@ -86,3 +86,27 @@ fn run_in(
     let run = CheckRun { command: command.into(), exit_code, timed_out, seconds: took.as_millis() as f64 / 1000.0 };
     Some(CheckResult { run, output, suite })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::goal::suite::Counts;
+
+    #[test]
+    fn every_test_is_counted_once_however_the_output_is_shown() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/runners");
+        for (command, runs) in [
+            ("cat $LOG", 1),
+            ("cat $LOG >&2", 1),
+            ("cat $LOG | tail -1", 1),
+            ("cat $LOG | head -1", 1),
+            ("cat $LOG | tee /dev/null | cat; cat jest.txt", 2),
+            (r#"while read -r line; do printf '\033[1m%s\033[0m\r\n' "$line"; done < $LOG"#, 1),
+        ] {
+            let variables = [("LOG", OsStr::new("pytest-v.txt"))];
+            let result = run_in(&folder, command, &variables, Duration::from_secs(600), &mut || false).unwrap();
+            let expected = Counts { passed: 2 * runs, failed: runs, skipped: 2 * runs };
+            assert_eq!(result.suite.map(|suite| suite.counts), Some(expected), "{command}");
+        }
+    }
+}

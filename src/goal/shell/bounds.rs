@@ -13,6 +13,24 @@ pub(super) fn stack_for(text: &str) -> Option<usize> {
     (text.len() <= MOST_BYTES && expansions <= MOST_EXPANSIONS).then_some((4 << 20) + expansions * (32 << 10))
 }
 
+/// At the end of its input the tokenizer loops on a here-document with an empty tag, and panics on a tag with a
+/// closing bracket, for which it takes one character too many. Blank lines keep it from getting there.
+pub(super) fn padded(text: &str) -> String {
+    let brackets = if text.contains("<<") { text.matches([')', ']', '}']).count() } else { 0 };
+    text.to_owned() + &"\n".repeat(2 + brackets)
+}
+
+/// The parser panics on a file descriptor's number that is out of range.
+pub(super) fn has_huge_descriptor(tokens: &[Token]) -> bool {
+    let is_huge = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit()) && word.parse::<i32>().is_err();
+    tokens.array_windows().any(|[number, operator]| {
+        let adjoins = number.location().end.index == operator.location().start.index;
+        adjoins
+            && is_huge(number.to_str())
+            && matches!(operator, Token::Operator(text, _) if text.starts_with(['<', '>']))
+    })
+}
+
 /// Whether compound commands nest no deeper than in scripts that people write.
 pub(super) fn is_shallow(tokens: &[Token]) -> bool {
     // The word that closes each open command, what it weighs and where it began.

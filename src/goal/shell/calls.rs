@@ -1,6 +1,7 @@
 //! The commands that a line runs.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::script::{self, Command, Step, Unreadable};
 use super::word::{Piece, Word};
@@ -8,6 +9,8 @@ use super::{DEEPEST, file_name, is_in, wrappers};
 
 /// Bounds what variables can expand to in one line.
 const MOST_EXPANDED_BYTES: usize = 1 << 20;
+const MOST_VALUES: usize = 64;
+const LONGEST_FOLDER: usize = 1024;
 
 /// One simple command, without its wrappers. Words are unquoted; globs and unknown variables stay as written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -44,9 +47,9 @@ pub(super) struct Reading {
 #[derive(Clone, Default)]
 struct Scope {
     folder: String,
-    earlier_folders: Vec<String>,
+    earlier_folders: Rc<Vec<Rc<str>>>,
     /// A loop's variable has several values.
-    variables: HashMap<String, Vec<String>>,
+    variables: Rc<HashMap<Rc<str>, Rc<[String]>>>,
 }
 
 impl Reading {
@@ -71,7 +74,7 @@ impl Reading {
                 Step::Expand(word) => drop(self.expand(&word, &scope, depth)),
                 Step::Loop(variable, words) => {
                     let values = words.iter().flat_map(|word| self.expand(word, &scope, depth)).collect();
-                    scope.variables.insert(variable, values);
+                    Rc::make_mut(&mut scope.variables).insert(variable.into(), values);
                 }
                 Step::Function(name) => self.functions.push(name),
                 Step::Enter => outer.push(scope.clone()),
@@ -87,7 +90,7 @@ impl Reading {
         self.changed_path |= assignments.iter().chain(&words).any(|word| word.starts_with("PATH="));
         if words.first().is_none_or(|first| is_in("export local readonly declare", first)) {
             for (name, value) in assignments.iter().chain(&words).filter_map(|word| word.split_once('=')) {
-                scope.variables.insert(name.into(), vec![value.into()]);
+                Rc::make_mut(&mut scope.variables).insert(name.into(), [value.into()].into());
             }
         }
         if words.is_empty() {
@@ -104,7 +107,10 @@ impl Reading {
         if let Some(at) = found.inline_script {
             self.nested(&words[at], Scope { folder: call.folder, ..scope.clone() }, depth);
         } else if call.program == "eval" {
+            // Its text is often whole only once it is expanded.
+            let flaw = self.flaw.take();
             self.nested(&call.arguments.join(" "), scope.clone(), depth);
+            self.flaw = flaw;
         } else {
             scope.change_folder(&call);
         }
@@ -145,6 +151,9 @@ impl Reading {
     }
 
     fn can_afford(&mut self, texts: &[String], values: &[String]) -> bool {
+        if texts.len() * values.len() > MOST_VALUES {
+            return false;
+        }
         let size = |words: &[String]| words.iter().map(|word| word.len() + 1).sum::<usize>();
         let cost = size(texts) * values.len() + size(values) * texts.len();
         self.expanded_bytes = self.expanded_bytes.saturating_add(cost);
@@ -156,10 +165,13 @@ impl Scope {
     fn change_folder(&mut self, call: &Call) {
         let target = call.arguments.iter().find(|word| *word == "-" || !word.starts_with('-'));
         match (call.program.as_str(), target.map_or("~", String::as_str)) {
-            ("popd", _) | ("cd", "-") => self.folder = self.earlier_folders.pop().unwrap_or_default(),
+            ("popd", _) | ("cd", "-") => {
+                self.folder = Rc::make_mut(&mut self.earlier_folders).pop().unwrap_or_default().to_string();
+            }
             ("cd" | "pushd", target) => {
-                let entered = enter(&self.folder, target);
-                self.earlier_folders.push(std::mem::replace(&mut self.folder, entered));
+                Rc::make_mut(&mut self.earlier_folders).push(self.folder.as_str().into());
+                self.folder = enter(&self.folder, target);
+                self.folder.truncate(self.folder.floor_char_boundary(LONGEST_FOLDER));
             }
             _ => {}
         }
@@ -199,6 +211,7 @@ mod tests {
             (r#"a "$(b "$(c ')')")" ${x:-$(d)} '$(no)'"#, "c,); b,$(c ')'); d; a,$(b \"$(c ')')\"),${x:-$(d)},$(no)"),
             ("bash -euo pipefail -c 'a; b' name", "bash,-euo,pipefail,-c,a; b,name; a; b"),
             ("cat <<END\nrm x\nEND\nb # c", "cat; b"),
+            ("( (a) ); (case x in x) b;; esac); ((1 + 2))", "a; b"),
             ("a 'unclosed", ""),
         ] {
             assert_eq!(shown(line), expected, "{line}");

@@ -6,6 +6,7 @@ mod needs;
 mod pipes;
 mod script;
 pub mod strict;
+mod tokens;
 pub mod tools;
 mod word;
 mod wrappers;

@@ -1,13 +1,14 @@
 //! Shell text as a flat list of steps, in the order in which they are written.
 
 use std::ops::Range;
+use std::panic::resume_unwind;
 use std::thread;
 
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand as Compound, SourceLocation};
-use brush_parser::{ParserOptions, Token};
 
+use super::bounds;
+use super::tokens::Tokens;
 use super::word::Word;
-use super::{bounds, is_in};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unreadable {
@@ -46,33 +47,26 @@ pub(super) struct Stage {
 
 pub(super) fn parse(text: &str) -> Result<Vec<Step>, Unreadable> {
     let parser = thread::Builder::new().stack_size(bounds::stack_for(text).ok_or(Unreadable::TooLarge)?);
-    thread::scope(|scope| parser.spawn_scoped(scope, || flatten(text)).ok()?.join().ok())
-        .unwrap_or(Err(Unreadable::TooLarge))
+    thread::scope(|scope| {
+        let parsing = parser.spawn_scoped(scope, || flatten(text)).map_err(|_| Unreadable::TooLarge)?;
+        parsing.join().unwrap_or_else(|panic| resume_unwind(panic))
+    })
 }
 
 fn flatten(text: &str) -> Result<Vec<Step>, Unreadable> {
-    let options = ParserOptions::default();
-    let tokens = brush_parser::uncached_tokenize_str(text, &options.tokenizer_options())
-        .map_err(|error| Unreadable::Syntax(error.to_string()))?;
-    if !bounds::is_shallow(&tokens) {
-        return Err(Unreadable::TooLarge);
-    }
-    let program =
-        brush_parser::parse_tokens(&tokens, &options).map_err(|error| Unreadable::Syntax(error.to_string()))?;
-    let offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]).collect();
-    let mut walk = Walk { tokens, offsets, steps: Vec::new() };
+    let tokens = Tokens::of(text)?;
+    let program = tokens.parse()?;
+    let mut walk = Walk { tokens, steps: Vec::new() };
     program.complete_commands.iter().for_each(|list| walk.list(list));
     Ok(walk.steps)
 }
 
-struct Walk {
-    tokens: Vec<Token>,
-    /// The byte at which each character starts, since the parser counts characters.
-    offsets: Vec<usize>,
+struct Walk<'a> {
+    tokens: Tokens<'a>,
     steps: Vec<Step>,
 }
 
-impl Walk {
+impl Walk<'_> {
     fn list(&mut self, list: &ast::CompoundList) {
         for ast::CompoundListItem(chain, _) in &list.0 {
             chain.iter().for_each(|(_, pipeline)| self.pipeline(pipeline));
@@ -196,52 +190,18 @@ impl Walk {
     }
 
     fn word(&self, word: &ast::Word) -> Word {
-        Word::new(&word.value, word.loc.as_ref().map_or(0..0, |span| self.bytes(span.start.index..span.end.index)))
+        Word::new(&word.value, self.tokens.place_of(word))
     }
 
-    fn bytes(&self, characters: Range<usize>) -> Range<usize> {
-        let offset = |index: usize| self.offsets[index.min(self.offsets.len() - 1)];
-        offset(characters.start)..offset(characters.end)
-    }
-
-    /// The tree doesn't say where redirections stand, so a command's edges are found among the tokens.
     fn stage(&self, command: &ast::Command) -> Option<Stage> {
         let (inner, words) = match command {
             ast::Command::Simple(simple) => {
-                let name = simple.word_or_name.as_ref()?.loc.clone()?;
-                (name, self.words(simple).words.iter().map(Word::text).collect())
-            }
-            ast::Command::Compound(Compound::WhileClause(clause) | Compound::UntilClause(clause), _) => {
-                (clause.2.clone(), Vec::new())
+                let first = simple.word_or_name.as_ref()?.loc.clone()?;
+                (first, self.words(simple).words.iter().map(Word::text).collect())
             }
             _ => (command.location()?, Vec::new()),
         };
-        let mut first = self.tokens.iter().position(|token| token.location().start.index == inner.start.index)?;
-        let mut last = self.tokens.iter().position(|token| token.location().end.index == inner.end.index)?;
-        let is_boundary = |token: &Token| matches!(token, Token::Operator(text, _) if !text.contains(['<', '>']));
-        let is_keyword = |token: &Token| is_in("{ if then elif else while until do time -p", token.to_str());
-        while first > 0 && !is_boundary(&self.tokens[first - 1]) && !is_keyword(&self.tokens[first - 1]) {
-            first -= 1;
-        }
-        let mut end = inner.end.index;
-        let mut depth = 0;
-        while let Some(token) = self.tokens.get(last + 1) {
-            match token.to_str() {
-                "(" => depth += 1,
-                ")" if depth > 0 => depth -= 1,
-                // The tag is followed by the document's text and its closing tag, which stand on later lines.
-                "<<" | "<<-" => {
-                    end = self.tokens.get(last + 2)?.location().end.index;
-                    last += 4;
-                    continue;
-                }
-                _ if depth == 0 && is_boundary(token) => break,
-                _ => {}
-            }
-            end = token.location().end.index;
-            last += 1;
-        }
-        Some(Stage { span: self.bytes(self.tokens[first].location().start.index..end), words })
+        Some(Stage { span: self.tokens.command_around(&inner)?, words })
     }
 }
 

@@ -100,7 +100,7 @@ fn guard_pipe(stages: &[Stage], edits: &mut Vec<Edit>, closings: &mut Vec<Edit>)
 fn guard_command(command: &Command, level: Level, edits: &mut Vec<Edit>) {
     let Command { assignments, words } = command;
     edits.extend(assignments.iter().filter_map(|word| guard_substitutions(word, level)));
-    let Some(last) = words.last() else { return };
+    let Some(Range { end, .. }) = words.last().and_then(|last| last.span.clone()) else { return };
     let texts: Vec<_> = words.iter().map(Word::text).collect();
     let found = wrappers::unwrap(&texts);
     for (at, word) in words.iter().enumerate() {
@@ -125,7 +125,7 @@ fn guard_command(command: &Command, level: Level, edits: &mut Vec<Edit>) {
     }
     if !probes.is_empty() && path.iter().all(is_plain) {
         let path: String = path.iter().map(|word| format!("{}; ", word.source)).collect();
-        edits.push((last.span.end..last.span.end, format!(" $({path}{}) ", probes.join("; "))));
+        edits.push((end..end, format!(" $(_status=$?; {path}{}; exit $_status) ", probes.join("; "))));
     }
 }
 
@@ -136,7 +136,7 @@ fn guard_substitutions(word: &Word, level: Level) -> Option<Edit> {
         (guarded != *commands).then(|| (span.clone(), format!("$( {guarded})")))
     };
     let edits: Vec<_> = word.substitutions.iter().filter_map(guard).collect();
-    (!edits.is_empty() && !word.span.is_empty()).then(|| (word.span.clone(), apply(&word.source, edits)))
+    if edits.is_empty() { None } else { Some((word.replaceable()?, apply(&word.source, edits))) }
 }
 
 fn guard_inline_script(word: &Word, level: Level) -> Option<Edit> {
@@ -159,5 +159,5 @@ fn guard_inline_script(word: &Word, level: Level) -> Option<Edit> {
     for (placeholder, written) in expansions {
         quoted = quoted.replace(placeholder, &format!("'\"{written}\"'"));
     }
-    Some((word.span.clone(), quoted))
+    Some((word.replaceable()?, quoted))
 }

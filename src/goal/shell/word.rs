@@ -8,8 +8,8 @@ use std::ops::Range;
 pub(super) struct Word {
     /// As written.
     pub source: String,
-    /// Where it stands in the script, in bytes.
-    pub span: Range<usize>,
+    /// Where it stands in the script, in bytes. Empty if only its end is known.
+    pub span: Option<Range<usize>>,
     pub pieces: Vec<Piece>,
     /// The commands in each `$(…)` or pair of backticks, and where that stands in `source`.
     pub substitutions: Vec<(Range<usize>, String)>,
@@ -24,7 +24,7 @@ pub(super) enum Piece {
 }
 
 impl Word {
-    pub fn new(source: &str, span: Range<usize>) -> Self {
+    pub fn new(source: &str, span: Option<Range<usize>>) -> Self {
         let mut word = Self { source: source.into(), span, ..Self::default() };
         let (mut at, mut quoted) = (0, false);
         // The end of the `${…}` or `$((…))` that is being searched for substitutions.
@@ -84,6 +84,11 @@ impl Word {
             at += length;
         }
         word
+    }
+
+    /// The bytes of the script that another word could take the place of.
+    pub fn replaceable(&self) -> Option<Range<usize>> {
+        self.span.clone().filter(|span| !span.is_empty())
     }
 
     /// Without quotes, and with expansions as written.
