@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 use goal_state::app::Error;
-use goal_state::goal::amendment::Amendment;
 use goal_state::goal::command::{Placement, Statement};
+use goal_state::goal::stated::StatedTerms;
 use goal_state::goal::thread_id::ThreadId;
 use goal_state::goal::{amount, objective};
 use goal_state::sys::files;
@@ -268,7 +268,7 @@ impl PlacementArgs {
 impl ObjectiveArgs {
     /// `folder` is where a relative `--file` starts.
     pub fn statement(&self, terms: &TermArgs, folder: &Path) -> Result<Statement, Error> {
-        let terms = terms.amendment().map_err(Error::Usage)?;
+        let terms = terms.stated().map_err(Error::Usage)?;
         let objective =
             self.file.as_deref().map(|file| read_objective(file, folder)).transpose()?.or(self.objective.clone());
         Ok(Statement { objective, terms, ..Statement::default() })
@@ -291,9 +291,9 @@ fn read_objective(file: &Path, folder: &Path) -> Result<String, Error> {
 }
 
 impl TermArgs {
-    fn amendment(&self) -> Result<Amendment, String> {
-        let mut amendment =
-            Amendment { review: (self.review || self.no_review).then_some(self.review), ..Amendment::default() };
+    fn stated(&self) -> Result<StatedTerms, String> {
+        let mut terms =
+            StatedTerms { review: (self.review || self.no_review).then_some(self.review), ..StatedTerms::default() };
         let stated = [
             ("check", &self.check[..]),
             ("protect", &self.protect),
@@ -305,8 +305,8 @@ impl TermArgs {
             ("judge-cmd", self.judge_cmd.as_slice()),
         ];
         for (option, values) in stated {
-            values.iter().try_for_each(|value| amendment.state_flag(option, value))?;
+            values.iter().try_for_each(|value| terms.state_flag(option, value))?;
         }
-        Ok(amendment)
+        Ok(terms)
     }
 }

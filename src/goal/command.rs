@@ -1,6 +1,6 @@
 //! `/goal` and its words, as typed in a host.
 
-use super::amendment::Amendment;
+use super::stated::StatedTerms;
 use super::{objective, text};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,7 +48,7 @@ pub enum Placement {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Statement {
     pub objective: Option<String>,
-    pub terms: Amendment,
+    pub terms: StatedTerms,
     pub edit: bool,
     pub placement: Option<Placement>,
     /// A position in the queue to remove, from 1.
@@ -162,11 +162,11 @@ fn read_option(text: &str) -> Result<(Typed<'_>, &str), String> {
     if SWITCHES.contains(&name) && !rest.starts_with('=') {
         return Ok((Typed { name, value: String::new(), quoted: false }, rest.trim_start()));
     }
-    if !Amendment::OPTIONS.contains(&name) && name != "unqueue" {
+    if !StatedTerms::OPTIONS.contains(&name) && name != "unqueue" {
         return Err(format!(
             "unknown option `--{}`. The options are --{}, --{}; put `--` before an objective that starts with dashes",
             text::excerpt(name, 40),
-            Amendment::OPTIONS.join(", --"),
+            StatedTerms::OPTIONS.join(", --"),
             SWITCHES.join(", --"),
         ));
     }

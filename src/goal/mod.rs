@@ -1,6 +1,5 @@
 //! The goal and every rule about it. Nothing here touches a file, a clock or a process.
 
-pub mod amendment;
 pub mod amount;
 pub mod baseline;
 pub mod change;
@@ -29,6 +28,7 @@ pub mod report;
 pub mod shell;
 mod source;
 pub mod spec;
+pub mod stated;
 pub mod suite;
 pub mod terms;
 pub mod text;

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::amendment::Amendment;
 use super::baseline::Baseline;
 use super::limits::{Budget, Spent, Totals};
 use super::objective::Objective;
 use super::owner::Owner;
 use super::pause::Reason;
+use super::stated::StatedTerms;
 use super::terms::{Judge, Terms};
 use super::verification::Verification;
 use super::{Draft, Edit, Goal, Status};
@@ -151,7 +151,7 @@ fn queued_commands(goal: &Goal) -> impl Iterator<Item = String> {
 }
 
 /// Whether the terms given to `run` name every command in the file, and so approve it.
-pub fn is_matched_by(goal: &Goal, given: &Amendment, defaults: &Terms) -> bool {
+pub fn is_matched_by(goal: &Goal, given: &StatedTerms, defaults: &Terms) -> bool {
     let (given, own) = (given.applied_to(defaults), &goal.terms);
     let judge_matches = given.judge == own.judge || own.judge.is(Judge::AUTO);
     given.checks == own.checks

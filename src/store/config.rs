@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::StoreError;
-use crate::goal::amendment::Amendment;
 use crate::goal::amount;
+use crate::goal::stated::StatedTerms;
 use crate::goal::terms::Terms;
 use crate::host;
 use crate::sys::{env, files};
@@ -42,7 +42,7 @@ impl Config {
     fn parse(text: &str) -> Result<Self, String> {
         let table: toml::Table =
             text.parse().map_err(|error: toml::de::Error| error.to_string().trim_end().to_owned())?;
-        let (mut config, mut terms) = (Self::default(), Amendment::default());
+        let (mut config, mut terms) = (Self::default(), StatedTerms::default());
         let mut seen = HashMap::new();
         for (key, value) in &table {
             if let Some(other) = seen.insert(key.replace('-', "_").replace("judge_cmd", "judge"), key) {
@@ -54,7 +54,7 @@ impl Config {
         Ok(config)
     }
 
-    fn take(&mut self, terms: &mut Amendment, key: &str, value: &toml::Value) -> Result<(), String> {
+    fn take(&mut self, terms: &mut StatedTerms, key: &str, value: &toml::Value) -> Result<(), String> {
         let text = |value: &toml::Value| match value {
             toml::Value::String(text) => Ok(text.clone()),
             toml::Value::Integer(number) => Ok(number.to_string()),

@@ -6,8 +6,8 @@ use crate::app::Error;
 use crate::app::engine::protection;
 use crate::app::engine::workspace::Workspace;
 use crate::goal::Draft;
-use crate::goal::amendment::Amendment;
 use crate::goal::objective::Objective;
+use crate::goal::stated::StatedTerms;
 use crate::goal::terms::{Judge, Terms};
 use crate::host;
 use crate::sys::env;
@@ -17,7 +17,7 @@ pub(in crate::app) fn draft(
     workspace: &Workspace,
     objective: Option<&str>,
     kept: Option<&Objective>,
-    stated: &Amendment,
+    stated: &StatedTerms,
     base: &Terms,
 ) -> Result<(Draft, Option<String>), Error> {
     let mut stated = stated.clone();
@@ -56,7 +56,7 @@ fn require_matches(workspace: &Workspace, patterns: &[String], earlier: &[String
     Ok(())
 }
 
-fn validate(terms: &Terms, stated: &Amendment) -> Result<(), String> {
+fn validate(terms: &Terms, stated: &StatedTerms) -> Result<(), String> {
     let runnable = |option: &str, line: &String| match env::missing_program(line) {
         Err(why) => Err(format!("cannot use `--{option} {line}`: {why}")),
         Ok(Some(program)) => Err(format!(

@@ -1,12 +1,12 @@
 //! Reports, `/goal` input, stop clauses, messages, verdicts and the config file.
 
 use fastrand::Rng;
-use goal_state::goal::amendment::Amendment;
 use goal_state::goal::command::Command;
 use goal_state::goal::fault::RetryPolicy;
 use goal_state::goal::limits::Limit;
 use goal_state::goal::objective::Objective;
 use goal_state::goal::report::{Claim, Report};
+use goal_state::goal::stated::StatedTerms;
 use goal_state::goal::verdict::Verdict;
 use goal_state::goal::{message, text};
 use goal_state::host::api_error;
@@ -119,7 +119,7 @@ fn a_stop_clause_sets_exactly_its_limit_and_a_mangled_one_never_lifts_it() {
         (mangle::text(rng, &good), good, [turns * number, seconds * number])
     };
     let limits = |objective: &str| {
-        let mut terms = Amendment::default();
+        let mut terms = StatedTerms::default();
         terms.take_stop_clause(&Objective::new(objective).ok()?).ok()?;
         Some([terms.max_turns, terms.max_time].map(|limit| limit.map_or(0, |limit| limit.get().expect("lifted"))))
     };

@@ -9,7 +9,7 @@ const TURNS: [&str; 7] = ["turns", "turn", "rounds", "round", "个回合", "回�
 
 /// Only what was stated; the rest of the terms stay.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Amendment {
+pub struct StatedTerms {
     pub checks: Option<Vec<String>>,
     pub protect: Option<Vec<String>>,
     pub check_timeout: Option<u64>,
@@ -20,7 +20,7 @@ pub struct Amendment {
     pub review: Option<bool>,
 }
 
-impl Amendment {
+impl StatedTerms {
     /// The options that take a value, without their dashes.
     pub const OPTIONS: [&str; 8] =
         ["check", "protect", "check-timeout", "max-turns", "max-time", "max-tokens", "judge", "judge-cmd"];
