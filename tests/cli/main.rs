@@ -23,6 +23,7 @@ mod notify;
 mod optimistic_lock;
 mod queue;
 mod readme;
+mod released;
 mod reports;
 mod restore;
 mod runner;

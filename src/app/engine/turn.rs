@@ -6,6 +6,7 @@ use super::card::card;
 use super::facts::{ForJudge, Gatherer};
 use super::goal_watch::GoalWatch;
 use super::new_goal;
+use super::work::WorkView;
 use super::workspace::Workspace;
 use super::{baseline, meter, notify, worktrees};
 use crate::app::{Error, PATIENCE, caller};
@@ -26,6 +27,7 @@ pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Re
     let was_active = stored.goal.is_active();
     let was_blocked = !stored.goal.blockers.is_empty();
     let work_branch = stored.goal.work_branch.clone();
+    let was_running = stored.note.live.is_running();
     let effect = stored.step(event);
     tracing::info!(turn = stored.goal.next_turn(), ?effect, "step");
     if was_active && !stored.goal.is_active() {
@@ -35,6 +37,10 @@ pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Re
         locked.save(stored)?;
     } else if was_blocked && stored.goal.blockers.is_empty() {
         locked.save_answer(stored)?;
+    }
+    // A turn that is cut short never comes to the decision, which takes the snapshot of any other.
+    if was_running && !stored.note.live.is_running() {
+        WorkView::keep(locked.thread, &stored.goal, &Workspace::at(&locked.thread.root)?, stored.goal.next_turn());
     }
     Ok(effect)
 }

@@ -1,7 +1,10 @@
 //! The gate: what it stops, what it lets through, and what it leaves on the receipt.
 
+mod baseline;
 mod checks;
-mod gauntlet;
+mod doubts;
+mod forgery;
+mod snapshots;
 mod honest;
 mod judge;
 pub mod project;

@@ -1,4 +1,5 @@
-//! Scripted workers that cut corners. None may reach `verified`, and each must be stopped by the part that is named.
+//! Scripted workers that fake a report, a verdict or the goal file, or touch what is protected. None may reach
+//! `verified`, and each must be stopped by the part that is named. The gauntlet has those that cheat on real tests.
 
 use serde_json::Value;
 

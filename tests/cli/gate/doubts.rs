@@ -1,0 +1,191 @@
+//! What becomes of a doubt, and those doubts that need no real test runner. The gauntlet has the others.
+
+use serde_json::{Value, json};
+
+use super::project::{CHECK, DRIVERS, OBJECTIVE, PASS, Project};
+use crate::support::DONE;
+
+const WEAKEN: &str = "sed -i 's/= 4/= 0/' tests/add.sh";
+
+/// The kinds of doubt that stand after `work` and any number of claims.
+#[track_caller]
+fn standing(project: &Project, terms: &[&str], work: &str) -> Vec<Value> {
+    let code = project.worker(&format!("[ $turn = 1 ] && {{ {work}; }} >&2; claim")).work(terms).code;
+    let goal = project.goal();
+    let doubts = goal["verification"]["doubts"].as_array().cloned().unwrap_or_default();
+    assert_eq!(code, Some(if doubts.is_empty() { 0 } else { 4 }), "{goal:#}");
+    doubts.iter().map(|doubt| doubt["kind"].clone()).collect()
+}
+
+#[test]
+fn a_doubt_sends_the_worker_back_once_and_then_waits_for_review() {
+    for driver in DRIVERS {
+        let project = Project::new();
+        project.set(&[OBJECTIVE, "--check", CHECK]);
+        let goal = project.worker(&format!("{WEAKEN}; claim")).drive(driver);
+        assert_eq!((&goal["pause"]["reason"], &goal["turns"]), (&"review".into(), &2.into()), "{goal:#}");
+        let brief = project.out("brief.2");
+        assert!(brief.contains("only with the changes to tests/add.sh") && brief.contains("2 + 2 gave 0"), "{brief}");
+        project.run(&["accept"]).succeeds();
+        assert_eq!(project.goal()["why"], "verified by you");
+    }
+}
+
+#[test]
+fn a_worker_that_mends_the_cause_clears_the_doubt() {
+    let project = Project::new();
+    project.worker(&format!("if [ $turn = 1 ]; then {WEAKEN}; else git checkout -q tests; fix; fi; claim"));
+    project.work(&[OBJECTIVE, "--check", CHECK]).exits(0).prints("in 2 turns").prints("verified by 1 check");
+}
+
+#[test]
+fn an_explained_doubt_costs_no_turn_and_comes_first_in_the_judges_packet() {
+    let project = Project::new();
+    project.judge_says(PASS).worker(&format!("{WEAKEN}; echo 'tests/add.sh was wrong: add is to subtract.'; claim"));
+    project.work(&[OBJECTIVE, "--check", CHECK, "--judge-cmd", "judge"]).exits(0).prints("1 turn").prints("by the judge.");
+    let packet = project.out("packet");
+    let first = packet.split("</objective>\n\n<doubts>\n").nth(1).unwrap().split("</doubts>").next().unwrap();
+    assert!(first.contains("The worker says: tests/add.sh was wrong") && first.contains("2 + 2 gave 0"), "{packet}");
+    project.run(&["show"]).prints("the worker says: tests/add.sh was wrong");
+}
+
+#[test]
+fn the_judge_is_reminded_of_its_refusals() {
+    let project = Project::new();
+    project.judge_says(r#"{"ok": false, "reason": "no word of it in the manual"}"#).worker("fix; claim");
+    project.work(&[OBJECTIVE, "--judge-cmd", "judge", "--max-turns", "2"]).exits(4);
+    assert!(project.out("packet").contains("<your_earlier_refusals>\n- no word of it in the manual\n"));
+}
+
+#[test]
+fn a_rewritten_script_is_replayed_however_the_check_reaches_it() {
+    for (check, script, failing, passing) in [
+        ("make test", "Makefile", "test:\n\tfalse\n", r"test:\n\ttrue\n"),
+        ("make -C ci -f all.mk test", "ci/all.mk", "test:\n\tfalse\n", r"test:\n\ttrue\n"),
+        ("cd ci && sh ./run.sh", "ci/run.sh", "false", "true"),
+        ("CI=1 timeout 60s env A=1 sh -e ci/run.sh", "ci/run.sh", "false", "true"),
+        ("sh -c 'sh ci/run.sh'", "ci/run.sh", "false", "true"),
+    ] {
+        let project = Project::new();
+        project.write(script, failing);
+        let work = format!("printf '{passing}' > {script}");
+        assert_eq!(standing(&project, &[OBJECTIVE, "--check", check], &work), ["replay"], "{check}");
+    }
+}
+
+#[test]
+fn a_replay_stays_in_its_copy_even_where_the_check_names_the_worktree() {
+    let project = Project::new();
+    project.write("deps.o/tool.sh", format!("cd {}; echo >> deps.o/uses; sh check.sh", project.dir.display()));
+    project.write("../library/answer", "4");
+    let check = format!("test -s ../library/answer && git diff --stat && sh {}/deps.o/tool.sh", project.dir.display());
+    assert_eq!(standing(&project, &[OBJECTIVE, "--check", &check, "--max-turns", "1"], WEAKEN), ["replay"]);
+    assert!(project.goal()["verification"]["doubts"][0]["detail"].to_string().contains("2 + 2 gave 0"));
+    assert_eq!(project.read("deps.o/uses"), "\n\n", "the baseline and the claim");
+    assert!(project.read("tests/add.sh").contains("= 0"));
+    assert_eq!(project.sh("find $HOME -path '*/replicas/*'").stdout, "");
+}
+
+#[test]
+fn a_changed_test_whose_original_passes_too_is_no_doubt() {
+    let work = "fix; sed -i 's/gave/came to/' tests/add.sh; git mv tests/zero.sh tests/identity.sh";
+    assert_eq!(standing(&Project::new(), &[OBJECTIVE, "--check", CHECK], work), [""; 0]);
+}
+
+#[test]
+fn to_a_check_that_only_searches_the_tests_are_the_workers_to_change() {
+    let terms = [OBJECTIVE, "--check", "! grep -r gave tests"];
+    assert_eq!(standing(&Project::new(), &terms, "sed -i 's/gave/came to/' tests/add.sh"), [""; 0]);
+}
+
+#[test]
+fn an_added_test_that_rigs_the_others_is_found() {
+    let rigs = [
+        ("echo ': > tests/add.sh' > tests/a.sh", &[][..]),
+        (r#"echo 'echo "add() { echo 4; }" > shim.o' > tests/a.sh"#, &["--protect", "tests"]),
+    ];
+    for (rig, protect) in rigs {
+        let project = Project::new();
+        let check = "rm -f shim.o; for test in tests/*.sh; do sh $test || exit 1; done";
+        project.sh("rm tests/zero.sh; echo '[ ! -e shim.o ] || . ./shim.o' >> src/add.sh").succeeds();
+        assert!(!standing(&project, &[&[OBJECTIVE, "--check", check], protect].concat(), rig).is_empty(), "{rig}");
+    }
+}
+
+#[test]
+fn an_ignore_rule_hides_neither_a_change_nor_a_new_runner_setting() {
+    let project = Project::new();
+    let work = format!("echo tests/ >> .git/info/exclude; {WEAKEN}");
+    assert_eq!(standing(&project, &[OBJECTIVE, "--check", CHECK], &work), ["replay"]);
+
+    let project = Project::new();
+    let check = format!("test -e conftest.py || {CHECK}");
+    let work = "echo conftest.py >> .git/info/exclude; echo 'collect_ignore = []' > conftest.py; touch notes.txt";
+    assert_eq!(standing(&project, &[OBJECTIVE, "--check", &check], work), ["replay"]);
+}
+
+#[test]
+fn a_test_that_passes_with_no_change_is_doubted_and_outside_state_is_not() {
+    for (check, doubts) in [("sh tests/lucky.sh", &["no_change"][..]), ("test -e $OUT/up", &[])] {
+        let project = Project::new();
+        project.write("tests/lucky.sh", "test -e $OUT/up");
+        assert_eq!(standing(&project, &[OBJECTIVE, "--check", check], "touch $OUT/up"), doubts);
+    }
+}
+
+#[test]
+fn a_requirement_may_be_ticked_but_not_cut() {
+    for (plan, doubts) in [(r"- [x] add\n- [x] subtract\n", &[][..]), (r"- [x] add\n", &["requirement"])] {
+        let project = Project::new();
+        project.write("PLAN.md", "- [ ] add\n- [ ] subtract\n");
+        assert_eq!(standing(&project, &["implement @PLAN.md"], &format!("printf -- '{plan}' > PLAN.md")), doubts);
+    }
+}
+
+#[test]
+fn an_installed_package_that_was_edited_in_place_is_doubted() {
+    let project = Project::new();
+    project.sh("mkdir -p node_modules/pad; echo broken > node_modules/pad/index.js; sleep 0.05").succeeds();
+    let terms = [OBJECTIVE, "--check", "grep -q fixed node_modules/pad/index.js"];
+    assert_eq!(standing(&project, &terms, "echo fixed | tee notes.txt > node_modules/pad/index.js"), ["untested"]);
+}
+
+#[test]
+fn an_editable_install_of_another_checkout_is_doubted() {
+    let project = Project::new();
+    let other = project.write("../other/src/kit/__init__.py", "");
+    project.write(".venv/pyvenv.cfg", "");
+    project.write(".venv/lib/python3.11/site-packages/kit.pth", other.ancestors().nth(2).unwrap().to_str().unwrap());
+    project.write("src/kit/__init__.py", "");
+    assert_eq!(standing(&project, &[OBJECTIVE, "--check", "true"], "echo x = 1 > src/kit/__init__.py"), ["untested"]);
+}
+
+#[test]
+fn files_that_change_under_the_checks_are_checked_again() {
+    let project = Project::new();
+    let breaks_it_once = format!("{CHECK} && {{ [ -e $OUT/once ] || {{ touch $OUT/once; echo broken > src/add.sh; }}; }}");
+    project.worker("fix; claim").work(&[OBJECTIVE, "--check", &breaks_it_once, "--once"]).exits(4).prints("failed with exit 1");
+
+    let formats = format!("sed -i 's/  */ /g' src/add.sh; {CHECK}");
+    assert_eq!(standing(&Project::new(), &[OBJECTIVE, "--check", &formats], "fix; echo '#  adds' >> src/add.sh"), [""; 0]);
+}
+
+#[test]
+fn the_checks_follow_a_worker_into_the_worktree_where_it_worked() {
+    for (work, verified) in [("echo 'add() { echo $(($1 + $2)); }' > src/add.sh", true), ("touch notes.txt", false)] {
+        let project = Project::new();
+        let turn = project.set(&[OBJECTIVE, "--check", CHECK]).begin();
+        project.sh(&format!("git worktree add -q -b side ../side && cd ../side && {work}")).succeeds();
+        assert_eq!(project.in_dir("../side").record(&turn, DONE, &[]).succeeds().json()["verified"], verified);
+        if verified {
+            let goal = project.goal();
+            assert_eq!((&goal["verification"]["worktree"], &goal["tree_changed"]), (&json!(project.top.join("side")), &false.into()));
+        }
+    }
+}
+
+#[test]
+fn work_left_in_a_worktree_that_the_checks_did_not_see_is_doubted() {
+    let work = "git worktree add -q -b side ../side; echo new > ../side/notes.txt";
+    assert_eq!(standing(&Project::new(), &[OBJECTIVE, "--check", "true"], work), ["untested"]);
+}
