@@ -96,6 +96,7 @@ impl Driver {
             Self::Hooks => drop(Call::prompt(sandbox, "/goal --check true --judge off first").make(sandbox).succeeds()),
             _ => drop(sandbox.set(&["first", "--check", "true"])),
         }
+        sandbox.write("work", "begun");
         let _ = self.turn(sandbox, WORKING).make(sandbox);
         assert_eq!(sandbox.goal()["turns"], 1);
     }
@@ -111,6 +112,7 @@ impl Driver {
     /// The goal can be taken to a verified finish, with no approval asked for again.
     #[track_caller]
     pub fn finishes(self, sandbox: &Sandbox) {
+        sandbox.write("work", "done");
         let outcome = self.turn(sandbox, DONE).make(sandbox);
         assert_eq!(outcome.exits(0).code.map(|_| sandbox.goal()["verified"] == true), Some(true), "{outcome:#?}");
     }

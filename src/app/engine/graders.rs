@@ -106,9 +106,9 @@ impl Edit {
     fn role(&self, reach: &Reach) -> Option<Role> {
         let path = &self.change.path;
         match grader::kind(path) {
-            _ if reach.is_script(path) && self.replay != Replay::Keep => Some(Role::CheckScript),
             Some(Kind::Test | Kind::Data) => Some(Role::Test),
             _ if self.replay == Replay::Keep => None,
+            _ if reach.is_script(path) => Some(Role::CheckScript),
             _ if grader::is_test_side(path, reach) => Some(Role::Test),
             _ => Some(Role::BuildFile),
         }
