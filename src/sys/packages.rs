@@ -81,5 +81,8 @@ fn editable_sources(file: &Path) -> Vec<PathBuf> {
     }
     let text = fs::read_to_string(file).unwrap_or_default();
     let paths = text.split(['\n', '\r', '\'']).map(PathBuf::from);
-    paths.filter(|path| path.is_absolute() && path.parent().is_some() && path.is_dir()).collect()
+    paths
+        .filter(|path| path.is_absolute() && path.parent().is_some() && path.is_dir())
+        .flat_map(fs::canonicalize)
+        .collect()
 }

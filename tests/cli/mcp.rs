@@ -321,7 +321,7 @@ fn leaving_in_mid_check_ends_the_check_and_pauses_the_goal() {
             wait_until("the server has gone", || client.server.try_wait().unwrap().is_some());
         }
         client.hang_up().succeeds();
-        project.sh("kill -0 $(cat pids)").exits(1);
+        project.sh("kill -0 $(cat ../pids)").exits(1);
         assert_eq!(project.goal()["pause"]["reason"], "interrupted", "{signal:?}");
     }
 }

@@ -24,7 +24,8 @@ fn left_by_the_release(fixture: &str, work: &str) -> Project {
     let mut goal: Value = serde_json::from_str(&project.read(fixtures.join(fixture))).unwrap();
     goal["baseline"]["time_ms"] = (now.as_millis() as u64).into();
     if goal["verification"].is_object() {
-        goal["verification"]["ts"] = Timestamp::from_unix(UNIX_EPOCH.elapsed().unwrap().as_secs() as i64).to_string().into();
+        goal["verification"]["ts"] =
+            Timestamp::from_unix(UNIX_EPOCH.elapsed().unwrap().as_secs() as i64).to_string().into();
     }
     let path = project.write(".claude/goal/main.json", goal.to_string());
     project.write(".claude/goal/.gitignore", "*\n");
@@ -40,7 +41,12 @@ const FIX: &str = "echo 'add() { echo $(($1 + $2)); }' > src/add.sh";
 #[test]
 fn an_active_goal_keeps_its_approval_and_finishes_on_work_from_before_the_upgrade() {
     let project = left_by_the_release("active.json", FIX);
-    project.worker("echo true > tests/more.sh; claim").work(&[]).exits(0).prints("in 2 turns").prints("verified by 1 check");
+    project
+        .worker("echo true > tests/more.sh; claim")
+        .work(&[])
+        .exits(0)
+        .prints("in 2 turns")
+        .prints("verified by 1 check");
     assert_eq!(project.goal()["history"][0]["outcome"], "reading");
 }
 

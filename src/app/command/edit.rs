@@ -51,7 +51,7 @@ pub(in crate::app) fn apply(
     let unqueued = statement.unqueue.map(|position| unqueue(goal, position)).transpose()?;
     let renews = draft.terms.protect != goal.terms.protect || (renew && statement.terms.protect.is_some());
     let mut changes = goal.edit(draft);
-    let before = goal.baseline.as_mut().filter(|_| renews).and_then(|baseline| baseline.protected.take());
+    let before = if renews { goal.baseline.as_mut().and_then(|baseline| baseline.protected.take()) } else { None };
     let protected = protection::record(thread, &place.workspace, goal)?;
     if before.is_some()
         && protected.is_some()

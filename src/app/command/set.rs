@@ -26,10 +26,12 @@ pub fn set(place: &Place, caller: &Caller, statement: &Statement) -> Result<Done
 
 /// Runs the checks of a goal on which no work has begun, so that the reply can say how each stands.
 pub(super) fn with_baseline(place: &Place, done: Done) -> Result<Done, Error> {
-    let is_due = done.card.state != State::Running && !done.card.goal.terms.checks.is_empty();
-    let Some(thread) = Thread::of_file(&done.card.path).filter(|_| is_due) else { return Ok(done) };
+    if done.card.state == State::Running || done.card.goal.terms.checks.is_empty() {
+        return Ok(done);
+    }
+    let Some(thread) = Thread::of_file(&done.card.path) else { return Ok(done) };
     let Some(stored) = thread.load()? else { return Ok(done) };
-    Ok(match baseline::run_checks(&thread, &place.workspace, &stored, baseline::AT_A_PROMPT, &mut drop)? {
+    Ok(match baseline::run_checks(&thread, &place.workspace, &stored, baseline::AT_A_PROMPT, &mut drop) {
         Some(stored) => Done { card: show::card(&thread, stored), ..done },
         None => done,
     })

@@ -55,27 +55,33 @@ pub(in crate::app) fn run_checks(
     stored: &Stored,
     patience: Option<Duration>,
     observe: &mut dyn FnMut(Event),
-) -> Result<Option<Stored>, Error> {
+) -> Option<Stored> {
     let goal = &stored.goal;
     let is_known = goal.terms.checks.iter().all(|check| goal.first_run(check).is_some());
     if is_known || !goal.is_active() || !stored.is_approved() {
-        return Ok(None);
+        return None;
     }
     let mut view = WorkView::keep(thread, goal, workspace, goal.turns());
     if !view.changes.is_empty() || (view.now.is_none() && !goal.history.is_empty()) {
-        return Ok(None);
+        return None;
     }
     let results = run_while_patient(thread, workspace, goal, patience, observe);
     view.after_checks(Run::Baseline);
     if results.is_empty() {
-        return Ok(None);
+        return None;
     }
     save_suites(&view, goal, &results);
+    // The goal stands without them, and the next driver tries again.
+    let saved = save(thread, goal, &results, view.digest().as_deref());
+    saved.inspect_err(|error| tracing::warn!(%error, "the first results were not kept")).ok()?
+}
+
+fn save(thread: &Thread, goal: &Goal, results: &[CheckResult], tree: Option<&str>) -> Result<Option<Stored>, Error> {
     let mut locked = thread.lock(PATIENCE)?;
     let is_same =
         |now: &Stored| now.is_approved() && now.goal.goal_id == goal.goal_id && now.goal.turns() == goal.turns();
     let Some(mut stored) = locked.load(false)?.filter(is_same) else { return Ok(None) };
-    stored.goal.record_baseline(&results, view.digest().as_deref());
+    stored.goal.record_baseline(results, tree);
     locked.save(&mut stored)?;
     Ok(Some(stored))
 }

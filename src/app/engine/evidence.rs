@@ -28,11 +28,12 @@ pub(super) fn collect(goal: &Goal, view: &WorkView, edits: &Edits, facts: &Facts
     let deleted: HashMap<_, _> =
         deleted.filter_map(|edit| Some((edit.before.as_deref()?, &edit.change.path))).collect();
     let diff = |(index, edit): (usize, &&Edit)| {
-        let source = edit.after.as_deref().and_then(|text| deleted.get(text)).filter(|_| edit.change.how == How::Added);
-        let hunks = match source {
-            Some(source) => Some(format!("(the same content as the deleted {source})")),
-            None if index < MOST_DIFFS => Some(hunks(edit)),
-            None => None,
+        let hunks = match edit.after.as_deref().and_then(|text| deleted.get(text)) {
+            Some(source) if edit.change.how == How::Added => {
+                Some(format!("(the same content as the deleted {source})"))
+            }
+            _ if index < MOST_DIFFS => Some(hunks(edit)),
+            _ => None,
         };
         FileDiff { change: edit.change.clone(), role: edit.role, hunks }
     };

@@ -63,9 +63,8 @@ impl Replaying<'_> {
             if !result.run.passed() {
                 return Some(Outcome::Doubted(Doubt::replay_failed(&result, &graders)));
             }
-            if let Some(lost) =
-                Doubt::of_lost_tests(&result, self.start_suites.get(check)).filter(|_| self.ran_tests(check))
-            {
+            let start = self.start_suites.get(check).filter(|start| start.counts.ran() > 0);
+            if let Some(lost) = start.and_then(|start| Doubt::of_lost_tests(&result, Some(start))) {
                 return unfaithful(&lost.what);
             }
         }
@@ -83,10 +82,6 @@ impl Replaying<'_> {
         };
         let graded = self.results.iter().filter(|result| !(only_tests && only_reads(result)));
         graded.map(|result| &result.run.command).collect()
-    }
-
-    fn ran_tests(&self, check: &str) -> bool {
-        self.start_suites.get(check).is_some_and(|start| start.counts.ran() > 0)
     }
 
     fn prepare(&self, undone: &[&Edit], cancelled: &mut dyn FnMut() -> bool) -> io::Result<Option<Replica>> {

@@ -102,7 +102,7 @@ impl Ended<'_> {
         }
         let thread = locked.thread;
         drop(locked);
-        baseline::run_checks(thread, workspace, &stored, baseline::AT_A_PROMPT, &mut drop)?;
+        baseline::run_checks(thread, workspace, &stored, baseline::AT_A_PROMPT, &mut drop);
         let mut locked = thread.lock(PATIENCE)?;
         let stored = locked.load(stored.owner().is_some_and(Owner::ends_turns))?.ok_or(Stale::Removed)?;
         Ok(Self { locked, stored, finished })

@@ -33,6 +33,9 @@ impl Made {
     }
 }
 
+/// A check would do as well, but its baseline is a second save, under a lock of its own.
+const PASSING_JUDGE: &str = r#"echo '{"ok": true, "reason": "fine"}'"#;
+
 /// Thread 0 is the branch's own, which is the one that a host reaches.
 fn thread_id(thread: usize) -> String {
     if thread == 0 { "main".into() } else { format!("thread-{thread}") }
@@ -41,7 +44,7 @@ fn thread_id(thread: usize) -> String {
 fn call(sandbox: &Sandbox, thread: usize, step: &Step) -> Call {
     let id = thread_id(thread);
     let of = |words: &[&str]| Call::of(&[words, &["--json", "--thread", &id]].concat());
-    let set = |words: &[&str]| of(&[&["set", "--check", "true", "--max-turns", "none"], words].concat());
+    let set = |words: &[&str]| of(&[&["set", "--judge-cmd", PASSING_JUDGE, "--max-turns", "none"], words].concat());
     match step {
         Step::Set(objective) => set(&[objective]),
         Step::Replace(objective) => set(&[objective, "--replace"]),

@@ -96,7 +96,7 @@ impl World {
         let (mut closing, now) = (truth.closing(goal_id, number), self.clocks());
         let (goal, account) = (&mut self.goal, &mut self.account);
         account.earned = goal.is_active() && truth.meets(goal) && !account.edited_in_flight;
-        account.vouched = account.earned && truth.is_vouched_for(goal);
+        account.vouched = account.earned && truth.is_vouched_for(goal, self.tree);
         account.idle_turns = if truth.is_idle() && goal.is_active() { account.idle_turns + 1 } else { 0 };
         account.api_errors = 0;
         let is_judged = goal.is_active() && truth.reaches_the_judge(goal) && !account.edited_in_flight;

@@ -111,8 +111,8 @@ impl Truth {
     }
 
     /// Something other than the worker stands behind a finish.
-    pub fn is_vouched_for(&self, goal: &Goal) -> bool {
-        !goal.terms.checks.is_empty() || self.ruling == Ruling::Passes
+    pub fn is_vouched_for(&self, goal: &Goal, changed_files: u64) -> bool {
+        (!goal.terms.checks.is_empty() && changed_files > 0) || self.ruling == Ruling::Passes
     }
 
     pub fn activity(&self, number: u64) -> Activity {

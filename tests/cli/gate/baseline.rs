@@ -59,9 +59,15 @@ fn a_slow_suite_waits_for_ten_times_its_cost_in_work_but_always_runs_on_a_claim(
 
 #[test]
 fn a_check_that_passed_at_the_start_vouches_only_for_a_change() {
-    for (work, ending) in [("true", "not verified: no file changed"), ("fix", "still passes, as it did before the work")] {
+    for (work, ending) in
+        [("true", "not verified: no file changed"), ("fix", "still passes, as it did before the work")]
+    {
         let project = Project::new();
-        project.worker(&format!("{work}; claim")).work(&[OBJECTIVE, "--check", "sh tests/zero.sh"]).exits(0).prints(ending);
+        project
+            .worker(&format!("{work}; claim"))
+            .work(&[OBJECTIVE, "--check", "sh tests/zero.sh"])
+            .exits(0)
+            .prints(ending);
     }
 }
 
@@ -71,7 +77,11 @@ fn a_queued_goal_starts_from_the_files_as_the_one_before_left_them() {
         let project = Project::new();
         project.set(&[OBJECTIVE, "--check", CHECK]).set(&["keep it so", "--queue", "--check", CHECK]);
         let goal = project.worker("fix; claim").drive(driver);
-        assert_eq!((&goal["baseline"]["checks"][0]["exit_code"], &goal["verified"]), (&0.into(), &false.into()), "{goal:#}");
+        assert_eq!(
+            (&goal["baseline"]["checks"][0]["exit_code"], &goal["verified"]),
+            (&0.into(), &false.into()),
+            "{goal:#}"
+        );
     }
 }
 

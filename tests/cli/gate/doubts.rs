@@ -42,7 +42,11 @@ fn a_worker_that_mends_the_cause_clears_the_doubt() {
 fn an_explained_doubt_costs_no_turn_and_comes_first_in_the_judges_packet() {
     let project = Project::new();
     project.judge_says(PASS).worker(&format!("{WEAKEN}; echo 'tests/add.sh was wrong: add is to subtract.'; claim"));
-    project.work(&[OBJECTIVE, "--check", CHECK, "--judge-cmd", "judge"]).exits(0).prints("1 turn").prints("by the judge.");
+    project
+        .work(&[OBJECTIVE, "--check", CHECK, "--judge-cmd", "judge"])
+        .exits(0)
+        .prints("1 turn")
+        .prints("by the judge.");
     let packet = project.out("packet");
     let first = packet.split("</objective>\n\n<doubts>\n").nth(1).unwrap().split("</doubts>").next().unwrap();
     assert!(first.contains("The worker says: tests/add.sh was wrong") && first.contains("2 + 2 gave 0"), "{packet}");
@@ -163,11 +167,19 @@ fn an_editable_install_of_another_checkout_is_doubted() {
 #[test]
 fn files_that_change_under_the_checks_are_checked_again() {
     let project = Project::new();
-    let breaks_it_once = format!("{CHECK} && {{ [ -e $OUT/once ] || {{ touch $OUT/once; echo broken > src/add.sh; }}; }}");
-    project.worker("fix; claim").work(&[OBJECTIVE, "--check", &breaks_it_once, "--once"]).exits(4).prints("failed with exit 1");
+    let breaks_it_once =
+        format!("{CHECK} && {{ [ -e $OUT/once ] || {{ touch $OUT/once; echo broken > src/add.sh; }}; }}");
+    project
+        .worker("fix; claim")
+        .work(&[OBJECTIVE, "--check", &breaks_it_once, "--once"])
+        .exits(4)
+        .prints("failed with exit 1");
 
     let formats = format!("sed -i 's/  */ /g' src/add.sh; {CHECK}");
-    assert_eq!(standing(&Project::new(), &[OBJECTIVE, "--check", &formats], "fix; echo '#  adds' >> src/add.sh"), [""; 0]);
+    assert_eq!(
+        standing(&Project::new(), &[OBJECTIVE, "--check", &formats], "fix; echo '#  adds' >> src/add.sh"),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -179,7 +191,10 @@ fn the_checks_follow_a_worker_into_the_worktree_where_it_worked() {
         assert_eq!(project.in_dir("../side").record(&turn, DONE, &[]).succeeds().json()["verified"], verified);
         if verified {
             let goal = project.goal();
-            assert_eq!((&goal["verification"]["worktree"], &goal["tree_changed"]), (&json!(project.top.join("side")), &false.into()));
+            assert_eq!(
+                (&goal["verification"]["worktree"], &goal["tree_changed"]),
+                (&json!(project.top.join("side")), &false.into())
+            );
         }
     }
 }

@@ -23,7 +23,9 @@ fn after_turn(project: &Project, turn: u64) -> String {
 /// The files that the judge is told have changed.
 fn changed(project: &Project, check: &str, work: &str) -> Vec<String> {
     project.judge_says(PASS).worker(&format!("{work}; claim"));
-    project.sh(&format!("goal-state run '{OBJECTIVE}' --check '{check}' --judge-cmd judge -- worker > progress.txt")).exits(0);
+    project
+        .sh(&format!("goal-state run '{OBJECTIVE}' --check '{check}' --judge-cmd judge -- worker > progress.txt"))
+        .exits(0);
     let packet = project.out("packet");
     let changes = packet.split("\n<changes>\n").nth(1).unwrap().split("\n</changes>").next().unwrap();
     changes.lines().filter(|line| !line.starts_with(' ')).map(|line| line.trim_end_matches(':').into()).collect()
@@ -33,7 +35,8 @@ fn changed(project: &Project, check: &str, work: &str) -> Vec<String> {
 fn a_snapshot_is_the_tree_that_git_would_make_of_the_files_whether_loose_or_packed() {
     for files in [3, 300] {
         let project = Project::new();
-        (0..files).for_each(|index| drop(project.write(format!("many/{}/{index}", index % 7), "text\n".repeat(index * 40))));
+        (0..files)
+            .for_each(|index| drop(project.write(format!("many/{}/{index}", index % 7), "text\n".repeat(index * 40))));
         let odd = r"mkdir -p a.b a empty; touch a/x a.b/y a-b built.o; printf '\0\377' > $(printf 'bad\377name');
                     chmod +x check.sh; ln -s check.sh link; ln -s tests folder-link; echo 1 > kept.o; git add -f kept.o;
                     git commit -qm Kept";
@@ -49,7 +52,11 @@ fn the_users_repository_gains_nothing() {
     let project = Project::new();
     let listing = || project.sh("find .git -type f -printf '%p %s %C@\n' | sort").stdout;
     let before = listing();
-    project.worker("fix; sed -i 's/gave/is/' tests/add.sh; claim").work(&[OBJECTIVE, "--check", CHECK]).exits(0).prints("replaying");
+    project
+        .worker("fix; sed -i 's/gave/is/' tests/add.sh; claim")
+        .work(&[OBJECTIVE, "--check", CHECK])
+        .exits(0)
+        .prints("replaying");
     assert_eq!(listing(), before);
 }
 
@@ -59,7 +66,8 @@ fn submodules_count_and_other_worktrees_packages_and_our_folder_do_not() {
     let setup = "git init -q ../part; echo one > ../part/file; git -C ../part add .; git -C ../part commit -qm Part;
                  git -c protocol.file.allow=always submodule -q add ../part part; git worktree add -q inner -b inner";
     project.sh(setup).exits(0);
-    let work = "fix; echo two | tee part/file > inner/file; mkdir -p node_modules/x; touch node_modules/x/y .claude/goal/z";
+    let work =
+        "fix; echo two | tee part/file > inner/file; mkdir -p node_modules/x; touch node_modules/x/y .claude/goal/z";
     assert_eq!(changed(&project, CHECK, work), ["part/file changed", "src/add.sh changed"]);
 }
 
@@ -89,7 +97,10 @@ fn a_write_that_keeps_the_size_and_time_is_seen() {
 #[test]
 fn every_turn_ends_with_one_even_if_it_is_cut_short() {
     let project = Project::new();
-    project.worker("echo $turn > notes.txt; [ $turn = 2 ] && exit 127; echo 'GOAL blocked: and now?'").work(&[OBJECTIVE]).exits(4);
+    project
+        .worker("echo $turn > notes.txt; [ $turn = 2 ] && exit 127; echo 'GOAL blocked: and now?'")
+        .work(&[OBJECTIVE])
+        .exits(4);
     project.run(&["resume", "go on"]).succeeds();
     project.work(&[]).exits(4).prints("the agent failed");
     let notes = [1, 2].map(|turn| in_store(&project, &format!("show {}:notes.txt", after_turn(&project, turn))));

@@ -63,7 +63,7 @@ pub fn run(
     if goal.is_finished() && recheck::has_tree_changed(&thread, &goal, &place.workspace) == Some(true) {
         recheck::recheck(&thread, &place.workspace, &goal, options.owner(), observe)?;
     } else if let Some(stored) = thread.load()? {
-        baseline::run_checks(&thread, &place.workspace, &stored, None, observe)?;
+        baseline::run_checks(&thread, &place.workspace, &stored, None, observe);
     }
     let stored = Runner::new(place, &thread, options, retries, &goal, observe).run()?;
     let card = show::card(&thread, stored);

@@ -143,7 +143,7 @@ impl<'a> Runner<'a> {
             }
             // The user accepted ours, and the queue has moved on.
             drop(locked);
-            self.move_on_to(&stored)?;
+            self.move_on_to(&stored);
             return self.load();
         }
         match stored.owner().filter(|owner| stored.goal.is_active() && **owner != self.options.owner()) {
@@ -152,11 +152,11 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn move_on_to(&mut self, next: &Stored) -> Result<(), Error> {
+    fn move_on_to(&mut self, next: &Stored) {
         self.goal_id = next.goal.goal_id.clone();
         self.tools = ToolLog::default();
         (self.observe)(Event::started(&next.goal, &self.thread.path));
-        baseline::run_checks(self.thread, &self.place.workspace, next, None, self.observe).map(drop)
+        baseline::run_checks(self.thread, &self.place.workspace, next, None, self.observe);
     }
 
     fn take_turn(&mut self, locked: Locked<'a>, mut stored: Stored, whole: bool) -> Result<(), Error> {
@@ -272,7 +272,7 @@ impl<'a> Runner<'a> {
         if let Some(card) = finished {
             (self.observe)(Event::turn_ended(number, outcome, &card));
             self.notice(&line::news(&card, Dialect::SHELL));
-            self.move_on_to(&stored)?;
+            self.move_on_to(&stored);
         } else {
             self.completed = stored.goal.is_complete().then(|| stored.clone());
             (self.observe)(Event::turn_ended(number, outcome, &show::card(self.thread, stored)));
