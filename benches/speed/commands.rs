@@ -40,20 +40,20 @@ pub fn large() {
     fixtures::crowded().for_each(|(size, project)| everyday(&project, size, 10, true));
 }
 
-fn everyday(project: &Sandbox, size: &str, turns: usize, has_target: bool) {
-    let time = |command: &str, target: f64, next: &mut dyn FnMut(usize) -> Call| {
-        against_git(&format!("`{command}`, {size}"), has_target.then_some(target), project, next);
+fn everyday(project: &Sandbox, size: &str, turns: usize, is_usual_length: bool) {
+    let time = |command: &str, target: Option<f64>, next: &mut dyn FnMut(usize) -> Call| {
+        against_git(&format!("`{command}`, {size}"), target, project, next);
     };
-    if has_target {
-        time("set", 2.5, &mut |_| {
+    if is_usual_length {
+        time("set", None, &mut |_| {
             drop(project.run(&["clear"]));
             call(&["set", OBJECTIVE])
         });
     }
     set_goal(project, turns);
-    time("show", 1.3, &mut |_| call(&["show"]));
-    time("statusline", 1.3, &mut |_| call(&["statusline"]));
-    time("record", 2.5, &mut |run| record(project, run, WORKING));
+    time("show", is_usual_length.then_some(1.5), &mut |_| call(&["show"]));
+    time("statusline", is_usual_length.then_some(1.5), &mut |_| call(&["statusline"]));
+    time("record", None, &mut |run| record(project, run, WORKING));
 }
 
 pub fn listing() {

@@ -49,13 +49,15 @@ pub fn add_threads(project: &Sandbox, count: usize, turns: usize) {
 }
 
 /// A hundred files to a folder, and one folder in ten under `tests`.
+pub fn source_file(index: usize) -> String {
+    let folder = index / 100;
+    let top = if folder.is_multiple_of(10) { "tests" } else { "src" };
+    format!("{top}/part_{}/module_{folder}/file_{index}.rs", folder / 50)
+}
+
 pub fn add_files(project: &Sandbox, count: usize) {
     for index in 0..count {
-        let (folder, top) = (index / 100, if index / 100 % 10 == 0 { "tests" } else { "src" });
-        project.write(
-            format!("{top}/part_{}/module_{folder}/file_{index}.rs", folder / 50),
-            format!("pub fn item_{index}() {{}}\n").repeat(20),
-        );
+        project.write(source_file(index), format!("pub fn item_{index}() {{}}\n").repeat(20));
     }
     project.write(".gitignore", "/target\n*.log\nnode_modules/\n");
     // Git reads a file again for as long as its time is the index's.

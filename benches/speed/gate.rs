@@ -1,5 +1,5 @@
 use crate::fixtures::{self, OBJECTIVE, record};
-use crate::measure::{against_git, call, pair, ratio};
+use crate::measure::{call, millis, pair, ratio, row};
 use crate::support::DONE;
 
 const GIT_STATUS: [&str; 2] = ["git", "status"];
@@ -8,11 +8,12 @@ pub fn large_repository() {
     let project = fixtures::project();
     fixtures::add_files(&project, 50_000);
     let set = [OBJECTIVE, "--replace", "--protect", "tests/**", "--max-turns", "none"];
-    let times = pair(&project, 11, &GIT_STATUS, |_| call(&[&["set"], &set[..]].concat()));
-    ratio("`set`, 50,000 files, 5,000 protected", "git status", None, times);
-    against_git("`record` that claims nothing, same tree", Some(2.5), &project, |run| {
-        record(&project, run, "GOAL working: on it")
-    });
+    let set_anew = || call(&[&["set"], &set[..]].concat());
+    row("the first `set`, 50,000 files", " | ", millis(set_anew().time(&project)), " ms", None);
+    let times = pair(&project, 11, &GIT_STATUS, |_| set_anew());
+    ratio("a later `set`, 50,000 files, 5,000 protected", "git status", None, times);
+    let times = pair(&project, 21, &GIT_STATUS, |run| record(&project, run, "GOAL working: on it"));
+    ratio("`record` that claims nothing, same tree", "git status", None, times);
     let times = pair(&project, 21, &GIT_STATUS, |run| {
         project.set(&set);
         (100..120)

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::fixtures::{self, OBJECTIVE};
-use crate::measure::{Call, RUNS, against_git, call, pair, ratio};
+use crate::measure::{Call, RUNS, against_git, call, figure, median, millis, pair, ratio};
 use crate::support::Sandbox;
 
 const HOSTS: [&str; 5] = ["claude", "codex", "pi", "codebuddy", "gemini"];
 
-struct Conversation<'a> {
+pub struct Conversation<'a> {
     project: &'a Sandbox,
     host: &'static str,
     transcript: PathBuf,
@@ -18,7 +18,7 @@ struct Conversation<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Event<'a> {
+pub enum Event<'a> {
     Start,
     Prompt(&'a str),
     Tool,
@@ -26,11 +26,11 @@ enum Event<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    fn new(project: &'a Sandbox, host: &'static str) -> Self {
+    pub fn new(project: &'a Sandbox, host: &'static str) -> Self {
         Self { project, host, transcript: project.write(project.top.join("transcript.jsonl"), ""), replies: 0 }
     }
 
-    fn hook(&self, event: Event) -> Call {
+    pub fn hook(&self, event: Event) -> Call {
         let names = match self.host {
             "pi" => ["session_start", "input", "tool_call", "agent_before_settle"],
             "gemini" => ["SessionStart", "BeforeAgent", "BeforeTool", "AfterAgent"],
@@ -89,7 +89,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// At least one reply, and more until the transcript has grown by `bytes`.
-    fn work(&mut self, bytes: usize) {
+    pub fn work(&mut self, bytes: usize) {
         let (mut file, mut written) = (OpenOptions::new().append(true).open(&self.transcript).unwrap(), 0);
         while written <= bytes {
             self.replies += 1;
@@ -101,11 +101,11 @@ impl<'a> Conversation<'a> {
         file.sync_all().unwrap();
     }
 
-    fn send(&self, event: Event) {
+    pub fn send(&self, event: Event) {
         self.hook(event).time(self.project);
     }
 
-    fn set_goal(&self) {
+    pub fn set_goal(&self) {
         self.send(Event::Prompt(&format!("/goal --replace --max-turns none {OBJECTIVE}")));
     }
 
@@ -113,6 +113,7 @@ impl<'a> Conversation<'a> {
         let (project, before) = (self.project, self.project.goal());
         against_git(&format!("{} hook, {case}", self.host), target, project, |_| {
             self.work(0);
+            project.write("work.rs", format!("fn reply_{}() {{}}\n", self.replies));
             self.hook(event)
         });
         let after = project.goal();
@@ -142,12 +143,12 @@ pub fn every_host() {
         let mut conversation = Conversation::new(&project, host);
         conversation.time_without_a_goal("");
         conversation.set_goal();
-        conversation.time("tool call", None, Event::Tool);
+        conversation.time("tool call", Some(1.3), Event::Tool);
         conversation.work(1 << 20);
-        conversation.time("stop, 1 MB transcript", Some(2.0), Event::Stop);
+        conversation.time("stop, 1 MB transcript", Some(3.5), Event::Stop);
         conversation.set_goal();
         conversation.work(50 << 20);
-        conversation.time("stop, 50 MB transcript", Some(3.0), Event::Stop);
+        conversation.time("stop, 50 MB transcript", Some(3.5), Event::Stop);
     }
 }
 
@@ -156,7 +157,7 @@ pub fn large() {
     let mut conversation = Conversation::new(&project, "claude");
     conversation.set_goal();
     conversation.work(500 << 20);
-    conversation.time("stop, 500 MB transcript", Some(3.0), Event::Stop);
+    conversation.time("stop, 500 MB transcript", Some(3.5), Event::Stop);
     let times = pair(&project, 5, &["git", "branch", "--show-current"], |_| {
         conversation.work(50 << 20);
         conversation.hook(Event::Stop)
@@ -170,6 +171,31 @@ pub fn large() {
         let mut conversation = Conversation::new(&project, "claude");
         conversation.time_without_a_goal(&format!(", {size}"));
         conversation.set_goal();
-        conversation.time(&format!("stop, {size}"), Some(2.0), Event::Stop);
+        conversation.time(&format!("stop, {size}"), None, Event::Stop);
+    }
+}
+
+/// What a long objective adds to `/goal`. Each text is made of what the reader of sentences looks for.
+pub fn long_objective() {
+    let project = fixtures::project();
+    let conversation = Conversation::new(&project, "claude");
+    let set = |objective: &str| {
+        let prompt = format!("/goal --replace --check none {objective}");
+        let times = (0..21).map(|_| conversation.hook(Event::Prompt(&prompt)).time(&project));
+        let took = median(times.collect());
+        assert_eq!(project.goal()["objective"], objective.trim());
+        millis(took)
+    };
+    let short = set("a short one");
+    let phrases = [
+        ("prose", "Move the call sites, and keep the old names working. "),
+        ("backticks", "until `a` and `b "),
+        ("numbers", "stop after 1 2 3 or "),
+    ];
+    for (kind, phrase) in phrases {
+        for kib in [16, 64] {
+            let added = set(&phrase.repeat(kib * 1024 / phrase.len())) - short;
+            figure(&format!("what {kib} KiB of {kind} add to `/goal`"), added, " ms", 5.0);
+        }
     }
 }

@@ -11,17 +11,20 @@ mod hooks;
 mod measure;
 mod resident;
 mod runner;
+mod snapshots;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 fn main() {
-    let groups: [(&str, fn()); 8] = [
+    let groups: &[(&str, fn())] = &[
         ("commands", commands::usual),
         ("growth", commands::large),
         ("listing", commands::listing),
         ("hooks", hooks::every_host),
         ("hook-growth", hooks::large),
+        ("snapshots", snapshots::each_turn),
+        ("objective", hooks::long_objective),
         ("gate", gate::large_repository),
         ("runner", runner::own_cost),
         ("resident", resident::servers),
