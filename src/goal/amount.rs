@@ -19,7 +19,7 @@ pub fn parse_count(text: &str) -> Result<u64, String> {
     let text = text.trim();
     let scaled = |number: &str, scale: f64| {
         let plain = number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-        number.parse::<f64>().ok().filter(|_| plain).map(|number| (number * scale).round() as u64)
+        if plain { number.parse::<f64>().ok().map(|number| (number * scale).round() as u64) } else { None }
     };
     let count = match (text.strip_suffix(['k', 'K']), text.strip_suffix(['m', 'M'])) {
         (Some(thousands), _) => scaled(thousands, 1e3),

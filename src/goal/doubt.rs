@@ -76,8 +76,9 @@ impl Doubt {
     pub fn replay_failed(result: &CheckResult, graders: &[String]) -> Self {
         let what = format!("{} passes only with the changes to {}", quoted(result), listed(graders));
         let failed = result.suite.iter().flat_map(|suite| &suite.failed).take(KEPT / 2).cloned();
-        Self::new(Kind::Replay, what, &failed.chain(graders.iter().cloned()).collect::<Vec<_>>())
-            .showing(&result.output)
+        let doubt = Self::new(Kind::Replay, what, &failed.chain(graders.iter().cloned()).collect::<Vec<_>>());
+        let output = text::tail(&result.output, DETAIL_BYTES);
+        Self { detail: format!("Without those changes it fails:\n{output}"), ..doubt }
     }
 
     pub fn replay_unfaithful(graders: &[String], why: &str) -> Self {

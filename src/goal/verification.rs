@@ -14,7 +14,7 @@ use super::{Actor, Unknown};
 pub struct Verification {
     #[serde(skip_serializing_if = "is_default")]
     pub ts: Option<Timestamp>,
-    /// The audit, protected files, checks and judge all held.
+    /// The audit, protected files, checks and judge all passed.
     pub passed: bool,
     pub audit: Vec<Proof>,
     /// How many protected files were compared.

@@ -17,7 +17,7 @@ fn fill(template: &str, slots: &[(&str, &str)]) -> String {
         filled.push_str(value);
         // An empty slot on a line of its own leaves no line.
         let vanishes = value.is_empty() && filled.ends_with('\n');
-        rest = after.strip_prefix('\n').filter(|_| vanishes).unwrap_or(after);
+        rest = if vanishes { after.strip_prefix('\n').unwrap_or(after) } else { after };
     }
     filled + rest.trim_end()
 }

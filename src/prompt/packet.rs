@@ -158,7 +158,8 @@ fn claims(turn: &Turn, with_actions: bool) -> Vec<String> {
             item.evidence.as_deref().unwrap_or("none")
         )
     });
-    let actions = turn.calls.actions.iter().filter(|_| with_actions).map(|action| format!("says it did: {action}"));
+    let actions = if with_actions { turn.calls.actions.as_slice() } else { &[] };
+    let actions = actions.iter().map(|action| format!("says it did: {action}"));
     [format!("Summary: {}", turn.report.outcome)].into_iter().chain(items).chain(actions).collect()
 }
 

@@ -204,7 +204,8 @@ impl Walker<'_> {
     fn file(&self, found: &DirEntry, earlier: Option<&File>) -> Option<File> {
         let metadata = found.metadata().ok()?;
         let mode = Mode::of(&metadata);
-        let (size, changed_ns) = (metadata.len(), platform::changed_ns(&metadata));
+        let size = metadata.len();
+        let changed_ns = platform::changed_ns(&metadata);
         let is_untouched = |known: &&File| {
             (known.mode, known.size, known.changed_ns) == (mode, size, changed_ns) && changed_ns < self.settled_ns
         };

@@ -3,6 +3,7 @@
 use super::control;
 use crate::app::Error;
 use crate::app::engine::check::Site;
+use crate::app::engine::recheck;
 use crate::app::place::Place;
 use crate::goal::decide::CheckResult;
 use crate::sys::signals;
@@ -12,7 +13,8 @@ use crate::view::run::Event;
 pub fn check(place: &Place, observe: &mut dyn FnMut(Event)) -> Result<Vec<CheckResult>, Error> {
     let (thread, stored) = place.load()?;
     control::require_approval(&stored)?;
-    Site::new(&thread, &thread.root, &stored.goal.terms)
+    let root = recheck::checked_worktree(&stored.goal).map_or_else(|| thread.root.clone(), |checked| checked.root);
+    Site::new(&thread, &root, &stored.goal.terms)
         .run_all(observe, &mut signals::received)
         .ok_or_else(|| Error::other("interrupted", "run `goal-state check` again"))
 }

@@ -39,7 +39,8 @@ fn look_at_driver(thread: &Thread, stored: &Stored) -> Signs {
 }
 
 fn in_state(thread: &Thread, stored: Stored, state: State) -> Card {
-    let (live, now) = (&stored.note.live, clock::read_all());
+    let live = &stored.note.live;
+    let now = clock::read_all();
     Card {
         unsaved: if state == State::Running { live.spent_by(now) } else { live.spent() },
         host: host_of(&stored).map(|host| (host.traits().title, Dialect(host.traits().command))),

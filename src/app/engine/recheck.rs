@@ -15,7 +15,7 @@ use crate::sys::{clock, signals, since_commit};
 use crate::view::run::Event;
 
 /// Where the receipt's files lie: in the worktree that the checks followed the worker to, for as long as that exists.
-fn checked_worktree(goal: &Goal) -> Option<Workspace> {
+pub(in crate::app) fn checked_worktree(goal: &Goal) -> Option<Workspace> {
     let root = goal.verification.as_ref()?.worktree.as_ref()?;
     Workspace::at(root.as_ref()).ok().filter(|found| found.checkout.is_some())
 }

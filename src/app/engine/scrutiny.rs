@@ -132,6 +132,7 @@ impl Claimed<'_> {
 }
 
 fn as_text(edit: &Edit) -> marker::Edit<'_> {
-    let (before, after) = (edit.before.as_deref().unwrap_or_default(), edit.after.as_deref().unwrap_or_default());
+    let before = edit.before.as_deref().unwrap_or_default();
+    let after = edit.after.as_deref().unwrap_or_default();
     marker::Edit { path: &edit.change.path, before, after }
 }

@@ -40,7 +40,7 @@ fn items(source: &Source, range: Range<usize>, depth: usize) -> Vec<Item> {
         let head = range.start..body.as_ref().map_or(range.end, |body| body.start);
         let code = &source.code[head.clone()];
         let (keyword, name) = NAME.captures(code).map_or(("", ""), |found| found.extract::<2>().1.into());
-        let module = body.filter(|_| keyword == "mod" && depth < DEEPEST);
+        let module = if keyword == "mod" && depth < DEEPEST { body } else { None };
         let is_test = TEST.is_match(code);
         Item {
             name: name.into(),
@@ -133,7 +133,8 @@ fn compare(source: &Source, old: &[Item], new: &[Item], end: usize, edits: &mut 
 
 fn only_lost_tests(old: &Item, new: Option<&Item>) -> bool {
     let Some(new) = new else { return true };
-    let (old, new) = (old.tests(), new.tests());
+    let old = old.tests();
+    let new = new.tests();
     let is_rewritten = |old: &&Item| new.iter().any(|new| new.key == old.key && new.meaning != old.meaning);
     old.iter().any(|old| new.iter().all(|new| new.key != old.key)) && !old.iter().any(is_rewritten)
 }

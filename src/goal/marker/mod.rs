@@ -151,7 +151,8 @@ fn is_written_here(edit: &Edit) -> bool {
 fn could_sway(hit: &Hit, calls: &[Call]) -> bool {
     let tools = hit.rule.3;
     let is_swayed = |call: &Call| {
-        let (program, arguments) = (call.name(), &call.arguments);
+        let program = call.name();
+        let arguments = &call.arguments;
         let is_known = is_in(PLAIN_PROGRAMS, program) || arguments.iter().any(|it| it == "--test");
         let mut words = arguments.iter().filter_map(|word| word.split('=').next());
         !is_known || is_in(tools, program) || words.any(|word| is_in(tools, word))

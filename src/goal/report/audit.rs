@@ -58,7 +58,7 @@ fn item(ticked: bool, text: &str, line: &Line, following: &[Line]) -> Item {
     let bracketed = requirement.trim_end_matches(['*', '_']).ends_with(['(', '（']);
     let requirement = requirement.trim_end_matches(|c: char| c.is_whitespace() || "*_.,;:(（-—–。，".contains(c));
     let evidence = evidence.trim_start_matches(['*', '_']).trim();
-    let evidence = evidence.strip_suffix([')', '）']).filter(|_| bracketed).unwrap_or(evidence);
+    let evidence = if bracketed { evidence.strip_suffix([')', '）']).unwrap_or(evidence) } else { evidence };
     let core = evidence.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
     let real = !core.is_empty() && !NON_ANSWERS.split('|').any(|empty| empty == core);
     Item {

@@ -34,7 +34,10 @@ impl<'a> Headline<'a> {
         let gap = &rest[..rest.len() - word.len()];
         let shouted = line.starts_with("GOAL");
         let is_identifier = matches!(gap, "." | "::" | "/" | "->") || (matches!(gap, "_" | "-") && !shouted);
-        let (claim, rest) = known_word(word).filter(|_| !is_identifier)?;
+        if is_identifier {
+            return None;
+        }
+        let (claim, rest) = known_word(word)?;
         let is_verb = claim == WAITING && after(word, "waiting").is_none();
         let (claim, rest) = if claim == WAITING { delay(rest) } else { (claim, rest) };
         // "Goal: complete the migration" restates the objective; "Goal: blocked on the password" reports.

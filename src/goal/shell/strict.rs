@@ -39,7 +39,8 @@ fn rewrite(text: &str, level: Level) -> String {
     let steps = if level.depth <= DEEPEST { script::parse(text).unwrap_or_default() } else { Vec::new() };
     // Whoever reads PIPESTATUS has seen to the pipes.
     let guards_pipes = level.is_shown && !text.contains("PIPESTATUS");
-    let (mut edits, mut closings) = (Vec::new(), Vec::new());
+    let mut edits = Vec::new();
+    let mut closings = Vec::new();
     for step in &steps {
         match step {
             Step::Command(command) => guard_command(command, level, &mut edits),
@@ -56,7 +57,8 @@ fn rewrite(text: &str, level: Level) -> String {
 
 fn apply(text: &str, mut edits: Vec<Edit>) -> String {
     edits.sort_by_key(|(span, _)| (span.start, span.end));
-    let (mut edited, mut done) = (String::new(), 0);
+    let mut edited = String::new();
+    let mut done = 0;
     for (span, replacement) in edits {
         if let Some(kept) = text.get(done..span.start) {
             edited += kept;
@@ -143,7 +145,9 @@ fn guard_inline_script(word: &Word, level: Level) -> Option<Edit> {
     if word.source.starts_with("$'") || word.source.contains(|c| PLACEHOLDERS.contains(&c)) {
         return None;
     }
-    let (mut text, mut expansions, mut placeholders) = (String::new(), Vec::new(), PLACEHOLDERS);
+    let mut text = String::new();
+    let mut expansions = Vec::new();
+    let mut placeholders = PLACEHOLDERS;
     for piece in &word.pieces {
         match piece {
             Piece::Text(literal) => text += literal,

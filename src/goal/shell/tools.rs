@@ -140,7 +140,7 @@ fn tasks(program: &str, arguments: &[&str]) -> Option<Purpose> {
         let script = names.into_iter().find(|name| !is_in("run run-script", name))?;
         let rest = arguments.iter().position(|word| *word == script).map_or(&[][..], |at| &arguments[at + 1..]);
         let does_more = rest.iter().any(|word| option_does_more(script, word));
-        return task(script).or_else(|| command(script, rest)).filter(|_| !does_more);
+        return if does_more { None } else { task(script).or_else(|| command(script, rest)) };
     }
     if names.is_empty() {
         return match program {

@@ -26,7 +26,8 @@ pub(super) enum Piece {
 impl Word {
     pub fn new(source: &str, span: Option<Range<usize>>) -> Self {
         let mut word = Self { source: source.into(), span, ..Self::default() };
-        let (mut at, mut quoted) = (0, false);
+        let mut at = 0;
+        let mut quoted = false;
         // The end of the `${…}` or `$((…))` that is being searched for substitutions.
         let mut inside = 0;
         while let Some(first) = source[at..].chars().next() {
@@ -114,7 +115,8 @@ fn through_quote(text: &str) -> usize {
 /// The length of `text` up to and with the bracket that closes its first character.
 fn through_bracket(text: &str, opening: u8, closing: u8) -> usize {
     let bytes = text.as_bytes();
-    let (mut at, mut depth) = (0, 0);
+    let mut at = 0;
+    let mut depth = 0;
     while at < bytes.len() {
         match bytes[at] {
             b'\\' => at += 1,

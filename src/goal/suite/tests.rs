@@ -133,7 +133,8 @@ fn honest_work_loses_nothing() {
         ("+a ~b", "+a", 0),
         ("+ +", "+ + ~", 0),
     ] {
-        let (start, now) = (suite(start), suite(now));
+        let start = suite(start);
+        let now = suite(now);
         assert_eq!((now.lost_since(&start), now.mended_since(&start)), (Lost::default(), mended), "{now:?}");
     }
     assert!(suite("+ + + ~").lost_since(&Suite { stopped_early: true, ..suite("+ -b") }).is_empty());
@@ -151,7 +152,8 @@ fn a_loss_is_named_where_it_can_be_and_counted_otherwise() {
         ("+ + -b", "+ +", "", "", 1),
         ("+ -b", "+ + ~", "", "", 1),
     ] {
-        let (start, now) = (suite(start), suite(now));
+        let start = suite(start);
+        let now = suite(now);
         let lost = now.lost_since(&start);
         assert_eq!((&*lost.gone.concat(), &*lost.skipped.concat(), lost.fewer), (gone, skipped, fewer), "{now:?}");
         assert_eq!(now.mended_since(&start), 0);

@@ -234,7 +234,7 @@ impl Tail {
     pub fn text(&self) -> String {
         let cut = self.bytes.len().saturating_sub(self.most);
         let kept = &self.bytes[cut..];
-        let line = memchr::memchr(b'\n', &kept[..kept.len() / 4]).filter(|_| cut > 0).map_or(0, |end| end + 1);
+        let line = if cut > 0 { memchr::memchr(b'\n', &kept[..kept.len() / 4]).map_or(0, |end| end + 1) } else { 0 };
         super::files::decode_lossy(&kept[line..]).into_owned()
     }
 }

@@ -74,9 +74,11 @@ impl Replica {
 
     /// Makes the folders and the environment, and lists the files.
     fn plan(&mut self, listing: &Listing) -> io::Result<Vec<Transfer>> {
-        let (mut folders, mut own) = (vec![self.root.clone()], Vec::new());
+        let mut folders = vec![self.root.clone()];
+        let mut own = Vec::new();
         listing.root.visit(b"", &mut |path, entry| {
-            let (from, to) = (self.original.join(path.to_path_lossy()), self.root.join(path.to_path_lossy()));
+            let from = self.original.join(path.to_path_lossy());
+            let to = self.root.join(path.to_path_lossy());
             match entry.file() {
                 Some(file) => own.push(Transfer { from, to, size: file.size, how: How::WithNewTime }),
                 None => folders.extend(entry.folder().map(|_| to)),
@@ -113,7 +115,8 @@ impl Replica {
 
     /// The text with the worktree's path replaced by the copy's.
     pub fn relocate(&self, text: &str) -> String {
-        let (old, new) = (self.original.to_string_lossy(), self.root.to_string_lossy());
+        let old = self.original.to_string_lossy();
+        let new = self.root.to_string_lossy();
         let in_name = |character: char| character.is_alphanumeric() || "_-.".contains(character);
         let mut pieces = text.split(&*old);
         let mut moved = pieces.next().unwrap_or_default().to_owned();

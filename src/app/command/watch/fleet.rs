@@ -69,7 +69,8 @@ impl Fleet {
     }
 
     pub fn poll(&mut self) -> Vec<Change> {
-        let (mut changes, count) = (Vec::new(), self.members.len());
+        let mut changes = Vec::new();
+        let count = self.members.len();
         for _ in 0..count.min(FILES) {
             self.next_file = (self.next_file + 1) % count;
             changes.extend(self.members[self.next_file].look(Tracked::look_at_file, &self.wanted));

@@ -17,7 +17,8 @@ pub struct Tracked {
 impl Tracked {
     pub fn new(thread: Thread) -> Self {
         // Taken before the load, so that a change during it shows at the next look.
-        let (stamp, note) = (thread.stamp(), thread.note());
+        let stamp = thread.stamp();
+        let note = thread.note();
         let mut goal = list::load(&thread);
         goal.iter_mut().flatten().for_each(|card| card.goal.history.keep_last());
         Self { thread, goal, stamp, note }

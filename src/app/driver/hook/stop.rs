@@ -98,7 +98,8 @@ impl Hook<'_> {
     }
 
     fn end_turn(&self, locked: Locked, stored: Stored, report: Report) -> Result<Reply, Error> {
-        let (title, resume) = (self.host.traits().title, self.dialect.say("resume"));
+        let title = self.host.traits().title;
+        let resume = self.dialect.say("resume");
         let closing = Closing {
             goal_id: stored.goal.goal_id.clone(),
             number: stored.goal.next_turn(),

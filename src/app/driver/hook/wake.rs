@@ -99,7 +99,8 @@ impl Hook<'_> {
 
     /// Waits until the stop hook that was started beside this one has decided.
     fn alarm_of_this_stop(&self, thread: &Thread, payload: &str) -> Option<Alarm> {
-        let (payload, started) = (text::digest(payload), clock::awake());
+        let payload = text::digest(payload);
+        let started = clock::awake();
         let mut seen = false;
         loop {
             let waited = clock::awake().saturating_sub(started);

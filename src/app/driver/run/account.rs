@@ -13,7 +13,7 @@ use crate::store::note::Meter;
 use crate::sys::process::Tail;
 use crate::view::paint::unpaint;
 
-/// The report is at the end of the message, so only this much is held.
+/// The report is at the end of the message, so only this much is kept.
 const MESSAGE_BYTES: usize = 512 << 10;
 /// Reading a report costs memory by the line.
 const MESSAGE_LINES: usize = 20_000;
@@ -82,7 +82,8 @@ impl<'a> Account<'a> {
     /// What the agent has done since the last call. Streams are prompt but partial, and transcripts exact but late,
     /// so the highest count wins. How the run ends is told by its result, not here.
     pub fn take_activity(&mut self) -> Activity {
-        let (streamed, transcribed) = (&mut self.streamed.activity, &mut self.transcribed.activity);
+        let streamed = &mut self.streamed.activity;
+        let transcribed = &mut self.transcribed.activity;
         let tokens = streamed.tokens.max(transcribed.tokens).max(self.run_total);
         let denials = streamed.denials.max(transcribed.denials);
         Activity {

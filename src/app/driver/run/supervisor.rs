@@ -40,7 +40,8 @@ impl<'a> Supervisor<'a> {
         observe: &'a mut dyn FnMut(Event),
     ) -> Self {
         let goal = &running.stored.goal;
-        let (turn, now) = (goal.next_turn(), clock::awake());
+        let turn = goal.next_turn();
+        let now = clock::awake();
         let max_turns = goal.budget(turn, Spent::default()).turns.ceiling;
         observe(Event::TurnStarted {
             turn,
