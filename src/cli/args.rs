@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand};
 use goal_state::app::Error;
 use goal_state::goal::command::{Placement, Statement};
+use goal_state::goal::rewind::Target;
 use goal_state::goal::stated::StatedTerms;
 use goal_state::goal::thread_id::ThreadId;
 use goal_state::goal::{amount, objective};
@@ -93,6 +94,23 @@ pub enum Command {
         /// Earlier goals of this thread too
         #[arg(long, short)]
         all: bool,
+    },
+    /// Show what the goal or one turn changed, as a patch that `git apply` takes
+    Diff {
+        /// Only what this turn changed
+        turn: Option<u64>,
+        /// Only the files, and how many lines changed in each
+        #[arg(long)]
+        stat: bool,
+    },
+    /// Put the files back as they were after a turn, and tell the worker
+    Rewind {
+        /// A turn's number, 0 for the start, or a snapshot that `log` names
+        #[arg(value_name = "TURN", required_unless_present = "undo")]
+        target: Option<Target>,
+        /// Take the last rewind back
+        #[arg(long, conflicts_with = "target")]
+        undo: bool,
     },
     /// Stop the work and keep the goal
     Pause,

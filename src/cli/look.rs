@@ -1,5 +1,6 @@
 //! Commands that only read.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use goal_state::app::{self, Error};
@@ -53,6 +54,25 @@ pub fn log(context: &Context, all: bool) -> Result<Exit, Error> {
             pages += paint(DIM, "\n`goal-state log --all` has this thread's earlier goals too.") + "\n";
         }
         context.out.view(pages);
+    }
+    Ok(Exit::Done)
+}
+
+pub fn diff(context: &Context, turn: Option<u64>, stat: bool) -> Result<Exit, Error> {
+    let patches = app::command::diff::diff(&context.place()?, turn)?;
+    let out = &context.out;
+    if out.json {
+        out.value(&view::diff::json(&patches, !stat));
+        return Ok(Exit::Done);
+    }
+    match patches[..] {
+        [] => {}
+        _ if stat => out.page(&view::diff::stat(&patches)),
+        _ if io::stdout().is_terminal() => out.page(&view::diff::text(&patches)),
+        _ => patches.iter().for_each(|patch| out.raw(&patch.text)),
+    }
+    if let Some(caveat) = view::diff::caveat(&patches) {
+        out.message(caveat);
     }
     Ok(Exit::Done)
 }

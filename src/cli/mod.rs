@@ -22,9 +22,10 @@ use clap::Parser;
 use clap::error::{ContextKind, ErrorKind};
 use goal_state::app::Error;
 use goal_state::app::caller::Caller;
-use goal_state::app::command::{accept, pause, restore, resume};
+use goal_state::app::command::{accept, pause, restore, resume, rewind};
 use goal_state::app::place::Place;
 use goal_state::goal::command::Dialect;
+use goal_state::goal::rewind::Target;
 use goal_state::goal::thread_id::ThreadId;
 
 use self::args::{Cli, Command};
@@ -76,6 +77,10 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit, Error> {
         }
         Command::Accept => controls::report(context, accept::accept(&context.place()?, caller)?),
         Command::Restore => controls::report(context, restore::restore(&context.place()?, caller)?),
+        Command::Rewind { target, .. } => {
+            controls::report(context, rewind::rewind(&context.place()?, caller, &target.unwrap_or(Target::Undo))?)
+        }
+        Command::Diff { turn, stat } => look::diff(context, turn, stat),
         Command::Clear => controls::clear(context),
         Command::Show { markdown } => look::show(context, markdown),
         Command::Ls { all, status } => look::list(context, all, &status),

@@ -1,13 +1,14 @@
 //! Results on stdout, messages on stderr, and colour on a terminal only.
 
 use std::cell::OnceCell;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use goal_state::app::Error;
 use goal_state::goal::command::Dialect;
+use goal_state::sys::pager;
 use goal_state::view::paint::{BAD, DIM, Styled, paint};
 use serde::Serialize;
 use serde_json::json;
@@ -46,6 +47,14 @@ impl Out {
 
     pub fn view(&self, view: impl Into<Styled>) {
         self.note(print(io::stdout(), &view.into()));
+    }
+
+    /// Through the user's pager on a terminal.
+    pub fn page(&self, view: &Styled) {
+        let text = || if wants_colour(&io::stdout()) { coded(view) } else { view.to_string() };
+        if !(io::stdout().is_terminal() && pager::show(text().as_bytes())) {
+            self.note(print(io::stdout(), view));
+        }
     }
 
     pub fn raw(&self, bytes: &[u8]) {
@@ -101,12 +110,16 @@ pub fn wants_colour(stream: &impl RawStream) -> bool {
     AutoStream::choice(stream) != ColorChoice::Never
 }
 
-/// The one place where styles become escape codes. `AutoStream` makes an old Windows console understand them.
+/// The one place where styles become escape codes.
+fn coded(view: &Styled) -> String {
+    view.spans().map(|(style, text)| format!("{style}{text}{style:#}")).collect()
+}
+
+/// `AutoStream` makes an old Windows console understand them.
 fn print<S: RawStream + AsLockedWrite>(mut stream: S, view: &Styled) -> io::Result<()> {
     if wants_colour(&stream) {
-        let coded: String = view.spans().map(|(style, text)| format!("{style}{text}{style:#}")).collect();
         let mut stream = AutoStream::always(stream);
-        stream.write_all(coded.as_bytes())?;
+        stream.write_all(coded(view).as_bytes())?;
         stream.flush()
     } else {
         stream.write_all(view.to_string().as_bytes())?;

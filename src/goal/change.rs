@@ -37,6 +37,16 @@ pub enum Role {
     BuildFile,
 }
 
+impl How {
+    pub fn of(was_there: bool, is_there: bool) -> Self {
+        match (was_there, is_there) {
+            (false, _) => Self::Added,
+            (_, false) => Self::Deleted,
+            _ => Self::Changed,
+        }
+    }
+}
+
 impl fmt::Display for Change {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let how = match self.how {

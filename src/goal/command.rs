@@ -1,5 +1,6 @@
 //! `/goal` and its words, as typed in a host.
 
+use super::rewind::Target;
 use super::stated::StatedTerms;
 use super::{objective, text};
 
@@ -12,6 +13,11 @@ pub enum Command {
     Accept,
     Clear,
     Restore,
+    Diff {
+        turn: Option<u64>,
+        stat: bool,
+    },
+    Rewind(Target),
     /// The answer to "replace or queue?".
     Answer(Placement),
     State(Box<Statement>),
@@ -66,6 +72,9 @@ impl Command {
         if input.len() > 2 * objective::MAX_BYTES {
             return Err(objective::TOO_LONG.into());
         }
+        if let Some(command) = Self::about_turns(&input.to_lowercase()) {
+            return command;
+        }
         Ok(match input.to_lowercase().as_str() {
             "" | "status" => Self::Status,
             "continue" => Self::Continue,
@@ -77,6 +86,21 @@ impl Command {
             "replace" => Self::Answer(Placement::Replace),
             "queue" => Self::Answer(Placement::Queue),
             _ => Self::State(Box::new(Statement::parse(input, starts_with_program)?)),
+        })
+    }
+
+    /// `diff` and `rewind`. With any other words after them, as in "diff the two configs", they open an objective.
+    fn about_turns(input: &str) -> Option<Result<Self, String>> {
+        let mut words: Vec<_> = input.split_whitespace().filter(|word| *word != "to" && *word != "turn").collect();
+        let stat = words.first() == Some(&"diff") && words.contains(&"--stat");
+        words.retain(|word| !stat || *word != "--stat");
+        Some(match words[..] {
+            ["diff"] => Ok(Self::Diff { turn: None, stat }),
+            ["diff", turn] => Ok(Self::Diff { turn: Some(turn.parse().ok()?), stat }),
+            ["rewind"] => Err("say which turn to rewind to: its number, 0 for the start, or --undo".into()),
+            ["rewind", "--undo" | "undo"] => Ok(Self::Rewind(Target::Undo)),
+            ["rewind", target] => target.parse().map(Self::Rewind),
+            _ => return None,
         })
     }
 }

@@ -21,10 +21,12 @@ pub mod marker;
 pub mod message;
 pub mod objective;
 pub mod owner;
+pub mod patch;
 pub mod pause;
 pub mod progress;
 mod record;
 pub mod report;
+pub mod rewind;
 pub mod shell;
 mod source;
 pub mod spec;
@@ -99,6 +101,8 @@ pub struct Goal {
     pub progress: Progress,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rewinds: Vec<rewind::Rewind>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verification: Option<Verification>,
     /// Goals that start, in order, when this one completes.
@@ -174,6 +178,7 @@ impl Goal {
             usage: Usage::default(),
             progress: Progress::default(),
             edits: Vec::new(),
+            rewinds: Vec::new(),
             verification: None,
             queue: Vec::new(),
             follows: None,

@@ -86,6 +86,7 @@ impl<'a> Vouched<'a> {
             pause: _,
             waiting: _,
             progress: _,
+            rewinds: _,
             branch: _,
             work_branch: _,
             // These only describe the goal.

@@ -79,6 +79,13 @@ impl Brief<'_> {
                     .into(),
             );
         }
+        notes.extend(goal.fresh_rewind().map(|rewind| {
+            format!(
+                "The user rewound the files: they are back as they were {}. Later changes are gone, whatever you \
+                 remember or reported. Read the files again before you edit them.",
+                rewind.to
+            )
+        }));
         let quote = |said: &String| format!("<user_message>{}</user_message>", data(text::head(said, 4000)));
         let waited = |what: &str| format!("You were waiting for <wait>{}</wait>. See where that stands.", data(what));
         notes.extend(goal.waiting.iter().map(|waiting| waited(&waiting.what)));

@@ -2,18 +2,18 @@
 //! once however many goals have seen it, and each goal has a few files of its own there.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fmt, fs};
 
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Thread, goal_key};
 use crate::goal::suite::Suite;
-use crate::goal::text;
+use crate::goal::{grader, text};
 use crate::sys::files::{self, At, FileError};
 use crate::sys::listing::{Id, Listing};
 use crate::sys::lock::Lock;
@@ -25,7 +25,7 @@ const GOALS: &str = "goals";
 /// The last listing of each worktree, by which a snapshot reads only what has changed.
 const LISTINGS: &str = "listings";
 const REPLICAS: &str = "replicas";
-/// A line for each snapshot of a goal: its turn, and its id.
+/// A line for each snapshot of a goal: its [`Moment`], and its id.
 const TURNS: &str = "turns";
 const TRACKING: &str = "tracking";
 const SUITES: &str = "suites";
@@ -44,6 +44,69 @@ pub struct Snapshot {
     pub error: Option<String>,
 }
 
+/// What a snapshot was taken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// Turn 0 ends when the work begins.
+    EndOf(u64),
+    /// The files were put back, so this turn starts from other files than the last one left.
+    StartOf(u64),
+    /// No turn's, such as what a rewind found.
+    Aside,
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::EndOf(turn) => write!(formatter, "{turn}"),
+            Self::StartOf(turn) => write!(formatter, "start:{turn}"),
+            Self::Aside => formatter.write_str("aside"),
+        }
+    }
+}
+
+/// A goal's snapshots, oldest first.
+pub struct Timeline(Vec<(Moment, Id)>);
+
+impl Timeline {
+    fn parse(text: &str) -> Self {
+        let entry = |line: &str| {
+            let (moment, id) = line.split_once(' ')?;
+            let start = || Some(Moment::StartOf(moment.strip_prefix("start:")?.parse().ok()?));
+            Some((moment.parse().map(Moment::EndOf).ok().or_else(start).unwrap_or(Moment::Aside), id.parse().ok()?))
+        };
+        Self(text.lines().filter_map(entry).collect())
+    }
+
+    fn last(&self, is_wanted: impl Fn(Moment) -> bool) -> Option<Id> {
+        self.0.iter().rev().find(|(moment, _)| is_wanted(*moment)).map(|(_, id)| *id)
+    }
+
+    pub fn end_of(&self, turn: u64) -> Option<Id> {
+        self.last(|moment| moment == Moment::EndOf(turn))
+    }
+
+    /// The files that `turn` began with.
+    pub fn start_of(&self, turn: u64) -> Option<Id> {
+        let end = self.0.iter().rposition(|(moment, _)| *moment == Moment::EndOf(turn)).unwrap_or(self.0.len());
+        let is_earlier = |moment: Moment| match moment {
+            Moment::EndOf(other) => other < turn,
+            Moment::StartOf(other) => other <= turn,
+            Moment::Aside => false,
+        };
+        self.0[..end].iter().rev().find(|(moment, _)| is_earlier(*moment)).map(|(_, id)| *id)
+    }
+
+    /// The files as the last turn or rewind left them.
+    pub fn latest(&self) -> Option<Id> {
+        self.last(|moment| moment != Moment::Aside)
+    }
+
+    pub fn named(&self, prefix: &str) -> Option<Id> {
+        self.0.iter().map(|(_, id)| *id).find(|id| id.to_string().starts_with(prefix))
+    }
+}
+
 /// Which files count as a goal's work, beyond what the ignore rules say.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tracking {
@@ -55,6 +118,13 @@ pub struct Tracking {
     pub own_output: BTreeSet<BString>,
     /// Each file as the checks last left it. While it stays so, it is not the worker's change.
     pub written_by_checks: BTreeMap<BString, Option<Version>>,
+}
+
+impl Tracking {
+    /// Our own output may reach a file through `tee`, so no log counts as work.
+    pub fn is_log(&self, path: &BString) -> bool {
+        self.own_output.contains(path) || (path.ends_with(b".log") && grader::kind(&path.to_str_lossy()).is_none())
+    }
 }
 
 fn all_stores() -> Option<PathBuf> {
@@ -102,11 +172,11 @@ impl Snapshots {
         lock(&self.folder)
     }
 
-    /// The tree as it is now; `None` if it has too many files. With a `turn` it is kept, as of that turn's end.
-    pub fn take(&self, walk: &Walk, turn: Option<u64>) -> Option<Snapshot> {
-        let lock = turn.map(|turn| self.lock().map(|lock| (turn, lock)));
+    /// The tree as it is now; `None` if it has too many files. With a `moment` it is kept.
+    pub fn take(&self, walk: &Walk, moment: Option<Moment>) -> Option<Snapshot> {
+        let lock = moment.map(|moment| self.lock().map(|lock| (moment, lock)));
         let mut listing = walk.run(read(&self.listing_file(walk.root)).as_ref())?;
-        let kept = lock.map(|lock| lock.and_then(|(turn, _lock)| self.keep(&mut listing, walk.root, turn)));
+        let kept = lock.map(|lock| lock.and_then(|(moment, _lock)| self.keep(&mut listing, walk.root, moment)));
         match kept.transpose() {
             Ok(Some(id)) => Some(Snapshot { id, listing, error: None }),
             unkept => {
@@ -116,12 +186,21 @@ impl Snapshots {
         }
     }
 
-    fn keep(&self, listing: &mut Listing, root: &Path, turn: u64) -> Result<Id, FileError> {
+    fn keep(&self, listing: &mut Listing, root: &Path, moment: Moment) -> Result<Id, FileError> {
         let id = snapshot::identify(listing, root, Some(&self.objects)).at("write", &self.folder)?;
-        let turns = self.own_file(TURNS);
-        files::append_to(&turns)?.write_all(format!("{turn} {id}\n").as_bytes()).at("write", &turns)?;
+        self.mark(moment, id)?;
         write(&self.listing_file(root), listing)?;
         Ok(id)
+    }
+
+    /// Notes that a snapshot which is in the store is also that of `moment`.
+    pub fn mark(&self, moment: Moment, id: Id) -> Result<(), FileError> {
+        let turns = self.own_file(TURNS);
+        files::append_to(&turns)?.write_all(format!("{moment} {id}\n").as_bytes()).at("write", &turns)
+    }
+
+    pub fn timeline(&self) -> Timeline {
+        Timeline::parse(&fs::read_to_string(self.own_file(TURNS)).unwrap_or_default())
     }
 
     /// For a store that has lost objects: the next snapshot reads and keeps every file again.

@@ -8,6 +8,7 @@ pub mod listing;
 pub mod lock;
 pub mod log;
 pub mod packages;
+pub mod pager;
 pub mod parallel;
 pub mod patch;
 pub mod process;

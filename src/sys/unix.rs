@@ -1,5 +1,5 @@
-use std::fs::{DirBuilder, File, Metadata, OpenOptions};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::fs::{DirBuilder, File, Metadata, OpenOptions, Permissions};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
@@ -51,6 +51,15 @@ pub fn changed_ns(metadata: &Metadata) -> i64 {
 
 pub fn is_executable(metadata: &Metadata) -> bool {
     metadata.mode() & 0o100 != 0
+}
+
+/// Whoever may read the file may run it, or nobody may.
+pub fn with_executable(permissions: Permissions, executable: bool) -> Permissions {
+    match permissions.mode() {
+        mode if (mode & 0o100 != 0) == executable => permissions,
+        mode if executable => Permissions::from_mode(mode | 0o100 | (mode & 0o044) >> 2),
+        mode => Permissions::from_mode(mode & !0o111),
+    }
 }
 
 /// For a file that is about to be created.

@@ -30,6 +30,10 @@ pub fn changed_ns(metadata: &Metadata) -> i64 {
     super::clock::nanos(metadata.modified().ok().max(metadata.created().ok()))
 }
 
+pub fn with_executable(permissions: std::fs::Permissions, _executable: bool) -> std::fs::Permissions {
+    permissions
+}
+
 pub fn is_executable(_: &Metadata) -> bool {
     false
 }

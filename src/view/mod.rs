@@ -2,6 +2,7 @@
 
 pub mod board;
 pub mod card;
+pub mod diff;
 pub mod json;
 pub mod line;
 pub mod list;

@@ -26,6 +26,7 @@ mod readme;
 mod released;
 mod reports;
 mod restore;
+mod rewind;
 mod runner;
 mod schema;
 mod set;

@@ -4,6 +4,7 @@
 
 mod outcome;
 pub mod sandbox;
+pub mod trees;
 
 use std::time::{Duration, Instant};
 

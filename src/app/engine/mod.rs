@@ -13,6 +13,7 @@ mod listener;
 pub(super) mod meter;
 pub(super) mod new_goal;
 pub(super) mod notify;
+pub(super) mod patches;
 pub(super) mod protection;
 pub(super) mod recheck;
 mod replay;

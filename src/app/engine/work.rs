@@ -11,11 +11,12 @@ use crate::goal::Goal;
 use crate::goal::baseline::Baseline;
 use crate::goal::change::{Change, How};
 use crate::goal::decide::Work;
-use crate::goal::{grader, text};
+use crate::goal::text;
 use crate::store::Thread;
-use crate::store::snapshots::{Snapshot, Snapshots, Tracking};
+use crate::store::snapshots::{Moment, Snapshot, Snapshots, Tracking};
+use crate::sys::files::{At, FileError};
 use crate::sys::listing::{Id, Mode};
-use crate::sys::snapshot::{Content, Difference, Version};
+use crate::sys::snapshot::{self, Content, Difference, PutBack, Version};
 use crate::sys::walk::Walk;
 use crate::sys::{files, since_commit};
 
@@ -36,8 +37,8 @@ pub(in crate::app) struct WorkView<'a> {
     pub(super) tracking: Tracking,
     /// The first snapshot, if this machine has it.
     first: Option<Id>,
-    /// The turn that snapshots are kept for; `None` for a look that writes nothing.
-    turn: Option<u64>,
+    /// What snapshots are kept for; `None` for a look that writes nothing.
+    moment: Option<Moment>,
 }
 
 pub(in crate::app) struct Changed {
@@ -59,15 +60,20 @@ impl<'a> WorkView<'a> {
 
     /// Keeps a snapshot as that of `turn`, which is 0 before the first.
     pub fn keep(thread: &Thread, goal: &Goal, workspace: &'a Workspace, turn: u64) -> Self {
-        Self::new(thread, goal, workspace, Some(turn))
+        Self::new(thread, goal, workspace, Some(Moment::EndOf(turn)))
     }
 
-    fn new(thread: &Thread, goal: &Goal, workspace: &'a Workspace, turn: Option<u64>) -> Self {
+    /// Keeps a snapshot that is no turn's.
+    pub fn keep_aside(thread: &Thread, goal: &Goal, workspace: &'a Workspace) -> Self {
+        Self::new(thread, goal, workspace, Some(Moment::Aside))
+    }
+
+    fn new(thread: &Thread, goal: &Goal, workspace: &'a Workspace, moment: Option<Moment>) -> Self {
         let snapshots = Snapshots::of(thread, &goal.goal_id);
         let start = goal.start();
         let first = start.snapshot.as_ref().and_then(|id| id.parse().ok());
         let tracking = snapshots.tracking().unwrap_or_default();
-        let mut view = Self { workspace, snapshots, start, now: None, changes: Vec::new(), tracking, first, turn };
+        let mut view = Self { workspace, snapshots, start, now: None, changes: Vec::new(), tracking, first, moment };
         view.refresh();
         view
     }
@@ -77,8 +83,16 @@ impl<'a> WorkView<'a> {
         let snapshots = Snapshots::of(thread, &goal.goal_id);
         let tracking = Tracking::default();
         let start = goal.start();
-        let mut view =
-            Self { workspace, snapshots, start, now: None, changes: Vec::new(), tracking, first: None, turn: Some(0) };
+        let mut view = Self {
+            workspace,
+            snapshots,
+            start,
+            now: None,
+            changes: Vec::new(),
+            tracking,
+            first: None,
+            moment: Some(Moment::EndOf(0)),
+        };
         view.take();
         view.force(workspace.checkout.as_ref().map(|git| git.tracked()).unwrap_or_default());
         view.save_tracking();
@@ -102,13 +116,50 @@ impl<'a> WorkView<'a> {
         if self.start.too_large {
             return;
         }
-        let excludes = self.workspace.checkout.as_ref().map(|git| git.excludes()).unwrap_or_default();
-        let walk =
-            Walk { root: &self.workspace.root, excludes: &excludes, forced: &self.tracking.forced, wanted: &|_| true };
-        self.now = self.snapshots.take(&walk, self.turn);
+        self.now = self.with_walk(|walk| self.snapshots.take(walk, self.moment));
         if let Some(error) = self.now.as_ref().and_then(|now| now.error.as_ref()) {
             tracing::warn!(error, "the snapshot was not kept");
         }
+    }
+
+    fn with_walk<T>(&self, then: impl FnOnce(&Walk) -> T) -> T {
+        let excludes = self.workspace.checkout.as_ref().map(|git| git.excludes()).unwrap_or_default();
+        then(&Walk {
+            root: &self.workspace.root,
+            excludes: &excludes,
+            forced: &self.tracking.forced,
+            wanted: &|_| true,
+        })
+    }
+
+    /// Puts the files back as `snapshot` has them, for `next_turn` to start from. The view must be one that keeps.
+    /// It still shows the files as they were, until it is refreshed.
+    pub fn put_back(&mut self, snapshot: Id, next_turn: u64) -> Result<PutBack, FileError> {
+        let now = self.kept()?;
+        let is_spared = |path: &BString| self.is_log(path);
+        let objects = &self.snapshots.objects;
+        let outcome = self.with_walk(|walk| snapshot::put_back(objects, walk, &now.listing, snapshot, &is_spared))?;
+        // An earlier output of the checks is no more the worker's change than the last one was.
+        for path in &outcome.changed {
+            if self.is_output_of_checks(path) {
+                let version = self.snapshots.objects.version(snapshot, path).ok().flatten();
+                self.tracking.written_by_checks.insert(path.clone(), version);
+            }
+        }
+        self.save_tracking();
+        self.moment = Some(Moment::StartOf(next_turn));
+        self.snapshots.mark(Moment::StartOf(next_turn), snapshot)?;
+        Ok(outcome)
+    }
+
+    /// The files as they are now, if the store has them.
+    pub fn kept(&self) -> Result<&Snapshot, FileError> {
+        let why = match &self.now {
+            Some(now @ Snapshot { error: None, .. }) if self.moment.is_some() => return Ok(now),
+            Some(Snapshot { error: Some(error), .. }) => error,
+            _ => "the tree is too large",
+        };
+        Err(std::io::Error::other(why)).at("keep the files of", &self.workspace.root)
     }
 
     /// Takes in those of `paths` that are there but were passed over as ignored.
@@ -123,7 +174,7 @@ impl<'a> WorkView<'a> {
     }
 
     pub(super) fn save_tracking(&self) {
-        if let Some(Err(error)) = self.turn.map(|_| self.snapshots.save_tracking(&self.tracking)) {
+        if let Some(Err(error)) = self.moment.map(|_| self.snapshots.save_tracking(&self.tracking)) {
             tracing::warn!(%error, "the goal's tracking was not saved");
         }
     }
@@ -134,7 +185,7 @@ impl<'a> WorkView<'a> {
         let mut changes: Vec<_> = if let Some(Ok(differences)) = compared {
             differences.into_iter().map(changed).collect()
         } else {
-            if self.first.take().is_some() && self.turn.is_some() {
+            if self.first.take().is_some() && self.moment.is_some() {
                 self.snapshots.forget_listings();
             }
             let commit = self.workspace.checkout.as_ref().zip(self.start.commit.as_deref());
@@ -164,10 +215,8 @@ impl<'a> WorkView<'a> {
         candidates.iter().map(|changed| changed.path.clone()).filter(is_stream).collect()
     }
 
-    /// Our own output may reach a file through `tee`, so no log counts as work.
     pub(super) fn is_log(&self, path: &BString) -> bool {
-        self.tracking.own_output.contains(path)
-            || (path.ends_with(b".log") && grader::kind(&path.to_str_lossy()).is_none())
+        self.tracking.is_log(path)
     }
 
     fn version_now(&self, path: &[u8]) -> Option<Version> {
@@ -222,11 +271,15 @@ impl<'a> WorkView<'a> {
     }
 
     pub fn current(&self, path: &[u8]) -> Option<(Mode, Content)> {
+        self.current_within(path, MOST_TEXT)
+    }
+
+    pub fn current_within(&self, path: &[u8], most_bytes: u64) -> Option<(Mode, Content)> {
         let place = self.place(path);
         let mode = Mode::of(&place.symlink_metadata().ok().filter(|found| !found.is_dir())?);
         let bytes = match mode {
             Mode::Link => std::fs::read_link(place).ok().map(|target| target.into_os_string().into_encoded_bytes()),
-            _ => files::read(&place, MOST_TEXT).ok().flatten(),
+            _ => files::read(&place, most_bytes).ok().flatten(),
         };
         Some((mode, bytes.map_or(Content::NotKept, Content::Bytes)))
     }
@@ -238,10 +291,5 @@ impl<'a> WorkView<'a> {
 }
 
 fn changed(Difference { path, before, after }: Difference) -> Changed {
-    let how = match (before, after) {
-        (None, _) => How::Added,
-        (_, None) => How::Deleted,
-        _ => How::Changed,
-    };
-    Changed { path, how }
+    Changed { path, how: How::of(before.is_some(), after.is_some()) }
 }

@@ -4,7 +4,8 @@ use crate::goal::Goal;
 use crate::goal::command::Command;
 
 /// What a driven worker's shell may not ask of us. The commands refuse for themselves too.
-const USERS_COMMANDS: [&str; 8] = ["resume", "edit", "clear", "accept", "restore", "hook", "uninstall", "run"];
+const USERS_COMMANDS: [&str; 9] =
+    ["resume", "edit", "clear", "accept", "rewind", "restore", "hook", "uninstall", "run"];
 
 /// What a tool call would do, besides work.
 #[derive(Clone, Debug, Default)]

@@ -29,27 +29,47 @@ impl File {
     }
 }
 
-/// What one side has under a name.
+/// One side of a comparison.
+#[derive(Clone, Copy)]
+enum Tree<'a> {
+    Kept(Id),
+    Listed(&'a Folder),
+}
+
+/// What the two sides have under one name, the earlier first.
 #[derive(Default)]
 struct Sides<'a> {
-    before: Option<Version>,
-    after: Option<Version>,
-    tree_before: Option<Id>,
-    folder_after: Option<&'a Folder>,
+    files: [Option<Version>; 2],
+    folders: [Option<Tree<'a>>; 2],
+}
+
+impl Tree<'_> {
+    fn id(self) -> Option<Id> {
+        match self {
+            Self::Kept(id) => Some(id),
+            Self::Listed(folder) => folder.id,
+        }
+    }
 }
 
 impl Objects {
     /// Only the folders that differ are read. `now` must have been identified.
     pub fn differences(&self, snapshot: Id, now: &Folder) -> io::Result<Vec<Difference>> {
         let mut found = Vec::new();
-        self.compare(b"", Some(snapshot), Some(now), &mut found)?;
+        self.compare(b"", [Some(Tree::Kept(snapshot)), Some(Tree::Listed(now))], &mut found)?;
+        Ok(found)
+    }
+
+    pub fn differences_between(&self, before: Id, after: Id) -> io::Result<Vec<Difference>> {
+        let mut found = Vec::new();
+        self.compare(b"", [Some(Tree::Kept(before)), Some(Tree::Kept(after))], &mut found)?;
         Ok(found)
     }
 
     /// Every file of a snapshot.
     pub fn files(&self, snapshot: Id) -> io::Result<Vec<BString>> {
         let mut found = Vec::new();
-        self.compare(b"", Some(snapshot), None, &mut found)?;
+        self.compare(b"", [Some(Tree::Kept(snapshot)), None], &mut found)?;
         Ok(found.into_iter().map(|file| file.path).collect())
     }
 
@@ -63,36 +83,38 @@ impl Objects {
         }
     }
 
-    fn compare(
-        &self,
-        path: &[u8],
-        tree: Option<Id>,
-        folder: Option<&Folder>,
-        found: &mut Vec<Difference>,
-    ) -> io::Result<()> {
-        if tree == folder.and_then(|folder| folder.id) {
+    fn compare(&self, path: &[u8], trees: [Option<Tree>; 2], found: &mut Vec<Difference>) -> io::Result<()> {
+        if trees[0].and_then(Tree::id) == trees[1].and_then(Tree::id) {
             return Ok(());
         }
-        let earlier = tree.map(|tree| self.tree(tree)).transpose()?.unwrap_or_default();
-        let mut names: BTreeMap<&BString, Sides> = BTreeMap::new();
-        for entry in &earlier {
-            let sides = names.entry(&entry.name).or_default();
-            match entry.mode {
-                Some(mode) => sides.before = Some(Version { mode, id: entry.id }),
-                None => sides.tree_before = Some(entry.id),
+        let mut names: BTreeMap<BString, Sides> = BTreeMap::new();
+        for (side, tree) in trees.into_iter().enumerate() {
+            match tree {
+                Some(Tree::Kept(id)) => {
+                    for entry in self.tree(id)? {
+                        let sides = names.entry(entry.name).or_default();
+                        match entry.mode {
+                            Some(mode) => sides.files[side] = Some(Version { mode, id: entry.id }),
+                            None => sides.folders[side] = Some(Tree::Kept(entry.id)),
+                        }
+                    }
+                }
+                Some(Tree::Listed(folder)) => {
+                    for entry in &folder.entries {
+                        let sides = names.entry(entry.name.clone()).or_default();
+                        sides.files[side] = entry.file().and_then(File::version);
+                        sides.folders[side] = entry.folder().map(Tree::Listed);
+                    }
+                }
+                None => {}
             }
         }
-        for entry in folder.iter().flat_map(|folder| &folder.entries) {
-            let sides = names.entry(&entry.name).or_default();
-            sides.after = entry.file().and_then(File::version);
-            sides.folder_after = entry.folder();
-        }
-        for (name, Sides { before, after, tree_before, folder_after }) in names {
+        for (name, Sides { files: [before, after], folders }) in names {
             if before != after {
-                found.push(Difference { path: [path, name].concat().into(), before, after });
+                found.push(Difference { path: [path, &name].concat().into(), before, after });
             }
-            if tree_before.is_some() || folder_after.is_some() {
-                self.compare(&[path, name, b"/"].concat(), tree_before, folder_after, found)?;
+            if folders.iter().any(Option::is_some) {
+                self.compare(&[path, &name, b"/"].concat(), folders, found)?;
             }
         }
         Ok(())

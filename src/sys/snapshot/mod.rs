@@ -2,8 +2,10 @@
 
 mod compare;
 mod objects;
+mod put_back;
 mod take;
 
 pub use self::compare::{Difference, Version};
-pub use self::objects::{Content, Objects};
-pub use self::take::identify;
+pub use self::objects::{Content, Objects, blob_id};
+pub use self::put_back::{Left, PutBack, put_back};
+pub use self::take::{MOST_KEPT, identify};

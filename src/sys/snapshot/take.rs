@@ -11,7 +11,7 @@ use crate::sys::listing::{File, Folder, Id, Listing, Mode, Node};
 use crate::sys::{files, parallel};
 
 /// A larger file is kept as a digest of its content.
-const MOST_KEPT: u64 = 16 << 20;
+pub const MOST_KEPT: u64 = 16 << 20;
 /// What one snapshot reads at most, the smallest files first. The rest are known by their size and time.
 const MOST_READ: u64 = 512 << 20;
 

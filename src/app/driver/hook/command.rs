@@ -1,7 +1,7 @@
 //! `/goal` and its words. Only those that start work cost a model call.
 
 use super::{Hook, PATIENCE};
-use crate::app::command::{accept, clear, edit, pause, restore, resume, set, show};
+use crate::app::command::{accept, clear, diff, edit, pause, restore, resume, rewind, set, show};
 use crate::app::engine::turn;
 use crate::app::place::Place;
 use crate::app::{Done, Error};
@@ -16,7 +16,7 @@ use crate::store::Thread;
 use crate::sys::env;
 use crate::sys::log::OrLog;
 use crate::view::card::{Card, State};
-use crate::view::{line, show::compact};
+use crate::view::{self, line, show::compact};
 
 impl Hook<'_> {
     pub(super) fn command(&self, arguments: &str) -> Result<Reply, Error> {
@@ -33,7 +33,7 @@ impl Hook<'_> {
             Command::parse(arguments, &|line| env::starts_with_program(line, here.root())).map_err(Error::Usage)
         };
         let command = parse(arguments)?;
-        let stops = matches!(command, Command::Pause | Command::Clear | Command::Accept);
+        let stops = matches!(command, Command::Pause | Command::Clear | Command::Accept | Command::Rewind(_));
         let is_new_goal =
             matches!(&command, Command::State(statement) if !statement.edit) || matches!(command, Command::Answer(_));
         // The conversation's goal stays its own in another folder, and on a branch that has no goal itself.
@@ -50,6 +50,11 @@ impl Hook<'_> {
             Command::Pause => self.report(&pause::pause(place, &caller)?),
             Command::Clear => Action::Answer(text::inert(&clear::clear(place, &caller)?).into()).into(),
             Command::Restore => self.report(&restore::restore(place, &caller)?),
+            Command::Diff { turn, stat } => {
+                let in_shell = turn.map_or_else(|| "goal-state diff".into(), |turn| format!("goal-state diff {turn}"));
+                Action::Answer(view::diff::reply(&diff::diff(place, turn)?, stat, &in_shell)).into()
+            }
+            Command::Rewind(target) => self.report(&rewind::rewind(place, &caller, &target)?),
             Command::Accept => {
                 let done = accept::accept(place, &caller)?;
                 if done.card.goal.is_active() { self.drive(&done, Heard::Nothing)? } else { self.report(&done) }

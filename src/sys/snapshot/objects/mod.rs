@@ -74,6 +74,10 @@ pub(super) fn id_of(kind: Kind, content: &[u8]) -> Id {
     Id(Sha1::new_with_prefix(header(kind, content)).chain_update(content).finalize().into())
 }
 
+pub fn blob_id(content: &[u8]) -> Id {
+    id_of(Kind::Blob, content)
+}
+
 pub(super) fn hash_stream(stream: &mut impl Read) -> io::Result<Id> {
     let mut hasher = Sha1::new();
     let mut buffer = vec![0; 1 << 18];

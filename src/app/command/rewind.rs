@@ -1,0 +1,127 @@
+//! `rewind`. The files that it finds are kept, and named in the goal, before it touches one.
+
+use std::time::Duration;
+
+use super::control::change;
+use super::diff::snapshot_after;
+use crate::app::caller::Caller;
+use crate::app::engine::work::WorkView;
+use crate::app::place::Place;
+use crate::app::{Done, Error};
+use crate::goal::live::Event;
+use crate::goal::owner::Driver;
+use crate::goal::pause::Reason;
+use crate::goal::rewind::{self, Rewind, Target};
+use crate::goal::{Goal, text};
+use crate::store::snapshots::Snapshots;
+use crate::store::{Stored, Thread};
+use crate::sys::clock;
+use crate::sys::listing::Id;
+use crate::sys::process::TICK;
+use crate::sys::snapshot::PutBack;
+
+/// How long a worker may take to stop. Hosts end a prompt's hook after 30 seconds.
+const STOPPING: Duration = Duration::from_secs(20);
+const MOST_NAMED: usize = 10;
+
+pub fn rewind(place: &Place, caller: &Caller, target: &Target) -> Result<Done, Error> {
+    let was_stopped = stop_worker(place, caller, target)?;
+    change(place, caller, Some("rewind"), |locked, stored| {
+        let thread = locked.thread;
+        if is_at_work(thread, stored, caller) {
+            return Err(Error::other(
+                "the worker has not stopped yet, so no file was touched",
+                "the goal is paused; interrupt the agent or let its tool call end, then run this again",
+            ));
+        }
+        let snapshot = find(thread, &stored.goal, target)?;
+        let mut view = WorkView::keep_aside(thread, &stored.goal, &place.workspace);
+        let found = view.kept()?.id;
+        let turn = stored.goal.next_turn();
+        // Saying it twice must not cost the user the way back.
+        let is_repeat = found == snapshot && stored.goal.rewinds.last().is_some_and(|last| last.to == *target);
+        if !is_repeat {
+            stored.goal.note_rewind(Rewind {
+                ts: clock::now(),
+                turn,
+                to: target.clone(),
+                found: found.to_string(),
+                mid_turn: stored.note.live.is_running(),
+                unfinished: true,
+            });
+            locked.save(stored)?;
+        }
+        let outcome = view.put_back(snapshot, turn).map_err(|error| {
+            let undo = caller.dialect.say("rewind --undo");
+            Error::other(error.to_string(), format!("mend that and run this again, or {undo} to go back"))
+        })?;
+        if let Some(last) = stored.goal.rewinds.last_mut() {
+            last.unfinished = false;
+        }
+        stored.step(Event::BriefLost);
+        locked.save(stored)?;
+        Ok(describe(&outcome, target, was_stopped, caller))
+    })
+}
+
+fn find(thread: &Thread, goal: &Goal, target: &Target) -> Result<Id, Error> {
+    let timeline = Snapshots::of(thread, &goal.goal_id).timeline();
+    let name = match target {
+        Target::Turn(turn) => return snapshot_after(goal, &timeline, *turn),
+        Target::Snapshot(name) => name,
+        Target::Undo => {
+            let nothing = || Error::other("there is no rewind to undo", "`goal-state log` lists the goal's turns");
+            &rewind::to_undo(&goal.rewinds).ok_or_else(nothing)?.found
+        }
+    };
+    timeline.named(name).ok_or_else(|| Error::Usage(format!("this goal has no snapshot {name} on this machine")))
+}
+
+/// Pauses a goal that is being worked on, and waits a while for the worker. Returns whether it paused it.
+fn stop_worker(place: &Place, caller: &Caller, target: &Target) -> Result<bool, Error> {
+    let mut was_stopped = false;
+    change(place, caller, Some("rewind"), |locked, stored| {
+        // A mistyped turn must stop nothing.
+        find(locked.thread, &stored.goal, target)?;
+        if stored.goal.is_active() && (stored.note.live.is_running() || is_at_work(locked.thread, stored, caller)) {
+            stored.step(Event::Pause(Reason::User.because("you rewound the files")));
+            locked.save(stored)?;
+            was_stopped = true;
+        }
+        Ok(String::new())
+    })?;
+    let deadline = clock::awake() + STOPPING;
+    while clock::awake() < deadline {
+        let (thread, stored) = place.load()?;
+        if !is_at_work(&thread, &stored, caller) {
+            break;
+        }
+        std::thread::sleep(TICK);
+    }
+    Ok(was_stopped)
+}
+
+/// Whether a driver may still write to the files. A conversation that is itself asking is between tool calls.
+fn is_at_work(thread: &Thread, stored: &Stored, caller: &Caller) -> bool {
+    stored.owner().is_some_and(|owner| {
+        let is_busy = owner.driver == Driver::Runner || stored.note.live.is_running();
+        is_busy && caller.owner.as_ref() != Some(owner) && thread.is_alive(owner, &stored.note)
+    })
+}
+
+fn describe(outcome: &PutBack, target: &Target, was_stopped: bool, caller: &Caller) -> String {
+    let stopped = if was_stopped { "Paused the goal. " } else { "" };
+    let mut said = if outcome.changed.is_empty() && outcome.left.is_empty() {
+        format!("{stopped}The files are already as they were {target}.")
+    } else {
+        let (files, undo) = (text::count(outcome.changed.len(), "file"), caller.dialect.say("rewind --undo"));
+        format!("{stopped}The files are back as they were {target} ({files} changed); {undo} takes that back.")
+    };
+    for (path, why) in outcome.left.iter().take(MOST_NAMED) {
+        said += &format!("\nNot put back: {path}, since {why}.");
+    }
+    if outcome.left.len() > MOST_NAMED {
+        said += &format!("\nNot put back: {} more.", outcome.left.len() - MOST_NAMED);
+    }
+    said
+}

@@ -1,0 +1,32 @@
+//! The worker's changes as patches: between two snapshots, or from the start to the files now.
+
+use std::io;
+
+use super::work::WorkView;
+use crate::goal::patch::FilePatch;
+use crate::store::snapshots::Snapshots;
+use crate::sys::listing::Id;
+use crate::sys::patch::{self, Pair};
+use crate::sys::snapshot::{Difference, MOST_KEPT, Version};
+
+/// Without our own output and what the checks wrote.
+pub(in crate::app) fn between(snapshots: &Snapshots, before: Id, after: Id) -> io::Result<Vec<FilePatch>> {
+    let tracking = snapshots.tracking().unwrap_or_default();
+    let objects = &snapshots.objects;
+    let mut differences = objects.differences_between(before, after)?;
+    differences.retain(|file| !tracking.is_log(&file.path) && !tracking.written_by_checks.contains_key(&file.path));
+    let read = |file: Option<Version>| file.map(|file| objects.content(file.id).map(|bytes| (file.mode, bytes)));
+    let pair = |Difference { path, before, after }| {
+        Ok(Pair { path, before: read(before).transpose()?, after: read(after).transpose()? })
+    };
+    Ok(patch::patches(&differences.into_iter().map(pair).collect::<io::Result<Vec<_>>>()?))
+}
+
+impl WorkView<'_> {
+    pub fn patches(&self) -> Vec<FilePatch> {
+        let paths = self.changes.iter().map(|changed| changed.path.clone());
+        let pairs =
+            paths.map(|path| Pair { before: self.original(&path), after: self.current_within(&path, MOST_KEPT), path });
+        patch::patches(&pairs.collect::<Vec<_>>())
+    }
+}
