@@ -31,6 +31,8 @@ pub fn hunks(before: &str, after: &str, keeps_indentation: bool) -> String {
 /// One patch for each file. A file that has moved and is otherwise the same is a rename.
 pub fn patches(pairs: &[Pair]) -> Vec<FilePatch> {
     let identity = |side: &Option<(Mode, Content)>| match side {
+        // `git apply` won't make a folder in the place of a link that was renamed.
+        Some((Mode::Link, _)) => None,
         Some((mode, Content::Bytes(bytes))) if !bytes.is_empty() => Some((octal(*mode), blob_id(bytes))),
         _ => None,
     };

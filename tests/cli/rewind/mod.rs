@@ -97,7 +97,9 @@ fn what_cannot_be_brought_back_is_named_and_never_destroyed() {
     work(&project, &format!("{script}; echo dir >> .git/info/exclude"));
     project.run(&["diff"]).exits(0).complains("too large for the patch: new, old");
     let rewound = project.run(&["rewind", "0"]);
-    ["old", "new", "spot", "dir/file"].map(|name| rewound.succeeds().prints(&format!("Not put back: {name},")));
+    for name in ["old", "new", "spot", "dir/file"] {
+        rewound.succeeds().prints(&format!("Not put back: {name},"));
+    }
     assert!(project.has("new") && project.has("spot/x.o") && !project.has("../outside/file"));
     assert_eq!(project.read("old"), "small\n");
 }
