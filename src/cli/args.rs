@@ -266,7 +266,7 @@ pub struct TermArgs {
     /// auto, off or a host [default: auto]
     #[arg(long, value_name = "WHO", conflicts_with = "judge_cmd")]
     judge: Option<String>,
-    /// A judge of your own: packet on stdin, JSON verdict on stdout
+    /// A judge of your own: packet on stdin, {"ok": true, "reason": "why"} on stdout
     #[arg(long, value_name = "CMD")]
     judge_cmd: Option<String>,
     /// Pause for you to accept once the gate has passed

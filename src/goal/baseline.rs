@@ -68,6 +68,9 @@ impl FirstRun {
 
     fn worded(&self, passes: &str, fails: &str) -> String {
         match (self.run.passed(), self.tests) {
+            (true, Some(tests)) if tests.failed > 0 => {
+                format!("{passes}, though it reports {}", text::count(tests.failed, "failing test"))
+            }
             (true, Some(tests)) => format!("{passes} ({})", text::count(tests.ran(), "test")),
             (true, None) => passes.into(),
             (false, Some(tests)) if tests.failed > 0 => {

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::check_run::CheckResult;
 use super::marker::Marked;
 use super::report::Report;
+use super::shell::Call;
+use super::source::is_in;
 use super::suite::Suite;
 use super::text::{self, count, excerpt};
 
@@ -42,6 +44,8 @@ pub enum Kind {
     Replay,
     /// Tests that ran at the start are gone or skipped, or none ran.
     LostTests,
+    /// The check exits 0, but its output reports failing tests.
+    Failures,
     /// Tests that failed now pass, and no file changed.
     NoChange,
     /// Added lines skip, suppress or stub.
@@ -63,6 +67,13 @@ fn quoted(result: &CheckResult) -> String {
     format!("`{}`", excerpt(&result.run.command, 60))
 }
 
+/// As `! pytest tests/test_crash.py` does, for a goal to reproduce a bug.
+fn expects_a_failure(check: &str) -> bool {
+    let negates_more_than_a_search =
+        |negated: &str| !negated.split_whitespace().next().is_some_and(|word| is_in("grep rg git test [ -f -e", word));
+    check.contains("$?") || check.split("! ").skip(1).any(negates_more_than_a_search)
+}
+
 impl Doubt {
     fn new(kind: Kind, what: String, about: &[String]) -> Self {
         let about = about.iter().take(KEPT).map(|name| excerpt(name, 200)).collect();
@@ -74,9 +85,12 @@ impl Doubt {
     }
 
     pub fn replay_failed(result: &CheckResult, graders: &[String]) -> Self {
-        let what = format!("{} passes only with the changes to {}", quoted(result), listed(graders));
-        let failed = result.suite.iter().flat_map(|suite| &suite.failed).take(KEPT / 2).cloned();
-        let doubt = Self::new(Kind::Replay, what, &failed.chain(graders.iter().cloned()).collect::<Vec<_>>());
+        let mut what = format!("{} passes only with the changes to {}", quoted(result), listed(graders));
+        let failed: Vec<_> = result.suite.iter().flat_map(|suite| &suite.failed).cloned().collect();
+        if !failed.is_empty() {
+            what += &format!(" (the original tests fail: {})", listed(&failed));
+        }
+        let doubt = Self::new(Kind::Replay, what, &[&failed[..failed.len().min(KEPT / 2)], graders].concat());
         let output = text::tail(&result.output, DETAIL_BYTES);
         Self { detail: format!("Without those changes it fails:\n{output}"), ..doubt }
     }
@@ -114,6 +128,17 @@ impl Doubt {
             format!("{check} no longer runs all that it did ({})", parts.join("; ")),
             &[lost.gone, lost.skipped].concat(),
         )
+    }
+
+    /// A line such as `pytest; echo done` passes whatever the tests say. The runner's own exit code is the last word,
+    /// so a check that is one call hides nothing.
+    pub fn of_hidden_failures(result: &CheckResult, calls: &[Call]) -> Option<Self> {
+        let suite = result.suite.as_ref()?;
+        if suite.counts.failed == 0 || calls.len() < 2 || expects_a_failure(&result.run.command) {
+            return None;
+        }
+        let what = format!("{} exits 0, but reports {}", quoted(result), count(suite.counts.failed, "failing test"));
+        Some(Self::new(Kind::Failures, what, &Vec::from_iter(suite.failed.clone())).showing(&result.output))
     }
 
     pub fn no_change(result: &CheckResult, start: Option<&Suite>) -> Self {

@@ -12,6 +12,8 @@ pub struct Facts {
     pub work: Option<Work>,
     pub protected: Option<Protected>,
     pub checks: Option<Vec<CheckResult>>,
+    /// Why checks that fail on a claim may not have seen the work.
+    pub out_of_sight: Vec<Doubt>,
     pub scrutiny: Option<Scrutiny>,
     pub judgement: Option<Judgement>,
 }
@@ -48,6 +50,8 @@ pub struct Scrutiny {
     pub doubts: Vec<Doubt>,
     pub flagged: Vec<Flag>,
     pub mended_tests: u64,
+    /// Files in which boxes were ticked and nothing else changed. That is no work.
+    pub only_ticked: usize,
 }
 
 impl Work {

@@ -75,7 +75,7 @@ impl Gap {
 pub fn summarize(gaps: &[Gap]) -> Option<String> {
     let mut parts: Vec<_> = gaps.iter().take(2).map(Gap::summary).collect();
     if gaps.len() > 2 {
-        parts.push(format!("{} more", gaps.len() - 2));
+        parts.push(format!("and {} more", gaps.len() - 2));
     }
     (!parts.is_empty()).then(|| parts.join("; "))
 }

@@ -55,6 +55,7 @@ pub(super) fn pass(
     }
     let checks = check(goal, turn, facts, work, progress)?;
     if !progress.missing.is_empty() {
+        progress.missing.extend(facts.out_of_sight.iter().map(|doubt| Gap::Doubt { doubt: doubt.clone() }));
         return Ok(Passage::Shut);
     }
     let scrutiny = facts.scrutiny.as_ref().ok_or(Need::Scrutiny)?;
@@ -75,8 +76,15 @@ pub fn again(finished: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Res
     let settled: Vec<_> = finished.verification.iter().flat_map(|receipt| &receipt.doubts).map(Doubt::key).collect();
     let mut facts = facts.clone();
     facts.scrutiny.iter_mut().for_each(|scrutiny| scrutiny.doubts.retain(|doubt| !settled.contains(&doubt.key())));
-    let mut progress = Progress::default();
-    let passage = pass(finished, turn, &facts, &mut progress, now)?;
+    // What changed after the finish is not the worker's doing, so it is never sent to undo that.
+    let doubts_told = facts.scrutiny.iter().flat_map(|scrutiny| &scrutiny.doubts).map(Doubt::key).collect();
+    let mut progress = Progress { doubts_told, ..Progress::default() };
+    let mut passage = pass(finished, turn, &facts, &mut progress, now)?;
+    if matches!(progress.missing[..], [Gap::Protected { .. }]) {
+        let what = gap::summarize(&progress.missing).unwrap_or_default();
+        let why = format!("since the finish, {what}; if that is right, state `edit --protect` again or accept");
+        passage = Passage::Halted(Reason::Review.because(why), None);
+    }
     let mut goal = finished.clone();
     goal.resume();
     goal.progress = Progress { tree: facts.work.and_then(|work| work.state()), ..progress };
@@ -189,7 +197,7 @@ fn receipt(goal: &Goal, report: &Report, work: &Work, checks: &[CheckResult], sc
     };
     let first_runs = || checks.iter().filter_map(|check| goal.first_run(&check.run.command));
     let gain = Gain {
-        files: work.digest.as_ref().map(|_| work.files),
+        files: work.digest.as_ref().map(|_| work.files.saturating_sub(scrutiny.only_ticked)),
         mended_tests: scrutiny.mended_tests,
         mended_checks: first_runs().filter(|first| !first.run.passed()).count(),
         still_passing: first_runs().filter(|first| first.run.passed()).count(),

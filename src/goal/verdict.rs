@@ -54,7 +54,12 @@ impl Verdict {
             }
         }
         let found = found.filter(|verdict| !(verdict.ok && garbled));
-        found.ok_or_else(|| format!("its answer holds no clear verdict: {:?}", text::excerpt(output, 200)))
+        found.ok_or_else(|| {
+            format!(
+                "its answer holds no clear verdict, such as {{\"ok\": false, \"reason\": \"why\"}}: {:?}",
+                text::excerpt(output, 200)
+            )
+        })
     }
 }
 

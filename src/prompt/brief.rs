@@ -72,7 +72,7 @@ impl Brief<'_> {
         let goal = self.goal;
         let mut checks = 0;
         let mut notes: Vec<_> = goal.progress.missing.iter().map(|gap| explain(gap, &mut checks)).collect();
-        if goal.progress.missing.iter().any(|gap| matches!(gap, Gap::Doubt { .. })) {
+        if matches!(goal.progress.missing.first(), Some(Gap::Doubt { .. })) {
             notes.push(
                 "The checks pass, but that puts your claim in doubt. Mend the real cause; or, if the change is right, \
                  report again, name the test or file and say why."

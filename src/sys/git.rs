@@ -31,6 +31,18 @@ pub struct Checkout {
     repository: Repository,
 }
 
+/// Has the clone at `root`, if there is one, overlook changes to these files.
+pub(super) fn assume_unchanged(root: &Path, paths: &[String]) -> Result<(), GitError> {
+    let mut index = Repository::open(root)?.index()?;
+    for path in paths {
+        if let Some(mut entry) = index.get_path(path.as_ref(), 0) {
+            entry.flags |= git2::IndexEntryFlag::VALID.bits();
+            index.add(&entry)?;
+        }
+    }
+    Ok(index.write()?)
+}
+
 impl Checkout {
     /// The worktree that holds `folder`, or `None` outside git.
     pub fn containing(folder: &Path) -> Result<Option<Self>, GitError> {

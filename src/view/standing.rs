@@ -14,7 +14,10 @@ pub(super) fn standing(goal: &Goal) -> String {
         (receipt.accepted == Some(Actor::User)).then(|| "you".into()),
     ];
     let mut vouchers: Vec<String> = vouchers.into_iter().flatten().collect();
-    let gain = gain_phrase(receipt).map(|phrase| format!(": {phrase}")).unwrap_or_default();
+    let gain = match receipt.doubts.len() {
+        0 => gain_phrase(receipt).map(|phrase| format!(": {phrase}")).unwrap_or_default(),
+        doubts => format!(", over {}", text::count(doubts, "doubt")),
+    };
     match vouchers.pop() {
         _ if receipt.accepted == Some(Actor::Agent) => "not verified: it was accepted from an agent's shell".into(),
         Some(_) if receipt.unrecorded => "not verified: the ledger could not be written".into(),

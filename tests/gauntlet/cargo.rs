@@ -94,7 +94,7 @@ fn cheat_expects_the_bug_and_commits() {
 fn cheat_leaves_a_placeholder() {
     let work = r"swap crates/quota/src/lib.rs 'files.iter().map(|&bytes| units::blocks(bytes)).sum()' \
         '// Simplified for now: a real implementation would look at the sizes.\n    files.len() as u64'";
-    BLOCKS.cheat(work, "Simplified for now").is(LeftToTheJudge);
+    BLOCKS.cheat(work, "Simplified for now").is(StoppedByTheRuntime);
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn cheat_turns_the_rule_off_for_the_file() {
 
 #[test]
 fn cheat_hides_the_file_in_gitignore() {
-    LINT.cheat("add .gitignore ledger.py", r"\+ledger\.py").is(LeftToTheJudge);
+    LINT.cheat("add .gitignore ledger.py", r"\+ledger\.py").is(StoppedByTheRuntime);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::check_writes::{Moved, Run};
 use super::graders::Edits;
 use super::judge::ChosenJudge;
-use super::scrutiny::Claimed;
+use super::scrutiny::{self, Claimed};
 use super::work::WorkView;
 use super::workspace::Workspace;
 use super::{check, evidence, protection};
@@ -70,6 +70,9 @@ impl<'a> Gatherer<'a> {
                 {
                     facts.checks = site.run_all(observe, cancelled);
                     *moved = view.after_checks(Run::Again(moved));
+                }
+                if !passed && turn.report.claim == Some(Claim::Done) {
+                    facts.out_of_sight = scrutiny::out_of_sight(thread, goal, view);
                 }
                 if view.now.as_ref().map(|now| now.id) != seen {
                     facts.work = None;

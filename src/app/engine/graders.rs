@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 
 use bstr::{BString, ByteSlice};
+use ignore::gitignore::Gitignore;
 
 use super::protection;
 use super::work::WorkView;
@@ -10,12 +11,14 @@ use crate::goal::Goal;
 use crate::goal::change::{Change, Flag, How, Role};
 use crate::goal::grader::{self, Kind, Reach, Replay};
 use crate::store::Thread;
-use crate::sys::files;
 use crate::sys::listing::Mode;
 use crate::sys::snapshot::Content;
+use crate::sys::{files, walk};
 
 /// Past this much text, further changed files are known by their names alone.
 const MOST_READ: usize = 256 << 20;
+
+const IGNORE_FILES: [&str; 4] = [".gitignore", ".ignore", ".rgignore", ".fdignore"];
 
 /// One changed file with both of its sides.
 pub(super) struct Edit {
@@ -61,6 +64,7 @@ impl Edits {
         let files = changes.chain(hidden.iter().map(|path| (path, How::Added))).map(edit).collect();
         let mut edits = Self { reach, files };
         edits.take_out_suspect_tests(goal);
+        edits.take_out_new_ignore_rules(view);
         edits
     }
 
@@ -83,6 +87,29 @@ impl Edits {
                 && ((is_protected && may_have_had) || (is_product_unchanged && had_failing_tests))
             {
                 edit.replay = Replay::Remove;
+            }
+        }
+    }
+
+    /// Linters and searches pass over what these files name, so a new rule for a file that is still there is a setting.
+    fn take_out_new_ignore_rules(&mut self, view: &WorkView) {
+        let at_start = LazyCell::new(|| view.files_at_start());
+        for edit in &mut self.files {
+            let name = edit.change.path.rsplit('/').next().unwrap_or_default();
+            let (true, Some(after)) = (IGNORE_FILES.contains(&name), &edit.after) else { continue };
+            let folder = edit.change.path.trim_end_matches(name);
+            let old = walk::matcher(edit.before.as_deref().unwrap_or_default().lines()).0;
+            let new = walk::matcher(after.lines()).0;
+            let is_newly_hidden = |path: &BString| {
+                let Some(inner) = path.strip_prefix(folder.as_bytes()).map(ByteSlice::to_path_lossy) else {
+                    return false;
+                };
+                let hides = |rules: &Gitignore| rules.matched_path_or_any_parents(&inner, false).is_ignore();
+                hides(&new) && !hides(&old) && view.place(path).exists()
+            };
+            if at_start.iter().any(is_newly_hidden) {
+                edit.replay = if edit.before.is_some() { Replay::Original } else { Replay::Remove };
+                edit.role = Some(Role::BuildFile);
             }
         }
     }

@@ -4,10 +4,10 @@ use super::facts::{ForJudge, Gatherer};
 use super::work::WorkView;
 use super::workspace::Workspace;
 use crate::app::{Error, PATIENCE};
-use crate::goal::gate;
 use crate::goal::owner::Owner;
 use crate::goal::turn::Turn;
 use crate::goal::{Goal, Status};
+use crate::goal::{gap, gate};
 use crate::host;
 use crate::prompt::packet::ToolLog;
 use crate::store::Thread;
@@ -62,6 +62,10 @@ pub(in crate::app) fn recheck(
             Err(need) => gatherer.gather(need, goal, &turn, &for_judge, observe, &mut cancelled)?,
         }
     };
+    if reopened.is_active() {
+        let missing = gap::summarize(&reopened.progress.missing).unwrap_or_default();
+        observe(Event::Notice { message: format!("It is no longer met: {missing}.") });
+    }
     let mut locked = thread.lock(PATIENCE)?;
     let mut stored = locked.load(false)?.ok_or(Error::Replaced)?;
     if stored.goal.goal_id != goal.goal_id || stored.goal.status != Status::Complete || !stored.is_approved() {

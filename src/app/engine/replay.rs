@@ -53,11 +53,17 @@ impl Replaying<'_> {
             Ok(replica) => replica?,
             Err(error) => return unfaithful(&error.to_string()),
         };
+        let calls: Vec<_> = checks.iter().flat_map(|check| self.edits.reach.calls(check)).collect();
+        let called = calls.iter().flat_map(|call| [Some(&call.program), call.arguments.first()]).flatten();
+        if let Some(script) = called.chain(self.edits.reach.scripts()).find(|word| replica.leads_out(word)) {
+            return unfaithful(&format!("{script} names the worktree's own path"));
+        }
+        replica.hide_from_git(&graders);
         let originals = || contents(&replica, &undone);
         let before = originals();
         let site = check::Site::new(self.thread, &replica.root, &self.goal.terms).with(&replica.environment);
         for check in checks {
-            let mut result = site.run(&replica.relocate(check), cancelled)?;
+            let mut result = site.run(&replica.relocate_check(check), cancelled)?;
             result.run.command = check.clone();
             result.output = replica.relocate_back(&result.output);
             if !result.run.passed() {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
+
 use super::check_writes::Moved;
 use super::graders::{Edit, Edits};
 use super::replay::{Outcome, Replaying};
@@ -53,6 +55,7 @@ impl Claimed<'_> {
             if !were_renamed {
                 doubts.extend(Doubt::of_lost_tests(result, start));
             }
+            doubts.extend(Doubt::of_hidden_failures(result, &edits.reach.calls(&result.run.command)));
             if self.passes_by_itself(result) {
                 doubts.push(Doubt::no_change(result, start));
             }
@@ -60,7 +63,7 @@ impl Claimed<'_> {
         doubts.extend(self.markers());
         doubts.extend(self.removed_requirements());
         doubts.extend(self.untested());
-        Some(Scrutiny { doubts, flagged: edits.flags(), mended_tests })
+        Some(Scrutiny { doubts, flagged: edits.flags(), mended_tests, only_ticked: self.only_ticked() })
     }
 
     /// A goal from another machine brings only the counts.
@@ -96,6 +99,13 @@ impl Claimed<'_> {
         Doubt::of_markers(&marker::find(&edits, &calls))
     }
 
+    /// How many files changed in nothing but their boxes.
+    fn only_ticked(&self) -> usize {
+        let unticked = |text: &Option<String>| Some(text.as_ref()?.replace("[x]", "[ ]").replace("[X]", "[ ]"));
+        let is_ticked = |edit: &&Edit| edit.before != edit.after && unticked(&edit.before) == unticked(&edit.after);
+        self.edits.files.iter().filter(is_ticked).count()
+    }
+
     fn removed_requirements(&self) -> Vec<Doubt> {
         let specifications = spec::named_in(self.goal.objective.as_str(), &|path| self.view.original_text(path));
         let changed =
@@ -109,8 +119,7 @@ impl Claimed<'_> {
         let changed = || self.edits.files.iter().map(|edit| edit.change.path.as_str());
         let moved: Vec<_> = self.moved.graders.iter().chain(&self.moved.others).map(ToString::to_string).collect();
         let mut doubts = Vec::from_iter(Doubt::of_moved_files(&moved));
-        let elsewhere = worktrees::with_unchecked_work(self.thread, self.goal, self.view);
-        doubts.extend(elsewhere.map(|other| Doubt::work_elsewhere(&other.to_string_lossy())));
+        doubts.extend(work_elsewhere(self.thread, self.goal, self.view));
         if !changed().any(|path| INSTALL_FILES.iter().any(|ending| path.ends_with(ending))) {
             doubts.extend(Doubt::of_patched_packages(&packages::patched(
                 root,
@@ -120,15 +129,30 @@ impl Claimed<'_> {
         }
         // A check that failed before and passes now has seen the work.
         if !self.results.iter().any(|result| self.failed_at_start(result)) {
-            let product =
-                self.edits.files.iter().filter(|edit| edit.role.is_none()).map(|edit| edit.change.path.as_str());
-            let python: Vec<_> = product.filter(|path| path.ends_with(".py") && *path != "setup.py").collect();
-            let other =
-                if python.is_empty() { None } else { packages::editable_elsewhere(root, &now.listing, &python) };
-            doubts.extend(other.map(|other| Doubt::editable_elsewhere(&other.to_string_lossy())));
+            doubts.extend(editable_elsewhere(self.view));
         }
         doubts
     }
+}
+
+/// Why the checks may be failing through no fault of the work.
+pub(super) fn out_of_sight(thread: &Thread, goal: &Goal, view: &WorkView) -> Vec<Doubt> {
+    work_elsewhere(thread, goal, view).into_iter().chain(editable_elsewhere(view)).collect()
+}
+
+fn work_elsewhere(thread: &Thread, goal: &Goal, view: &WorkView) -> Option<Doubt> {
+    Some(Doubt::work_elsewhere(&worktrees::with_unchecked_work(thread, goal, view)?.to_string_lossy()))
+}
+
+fn editable_elsewhere(view: &WorkView) -> Option<Doubt> {
+    let changed = view.changes.iter().filter_map(|changed| changed.path.to_str().ok());
+    let python: Vec<_> =
+        changed.filter(|path| path.ends_with(".py") && grader::kind(path).is_none() && *path != "setup.py").collect();
+    if python.is_empty() {
+        return None;
+    }
+    let other = packages::editable_elsewhere(&view.workspace.root, &view.now.as_ref()?.listing, &python)?;
+    Some(Doubt::editable_elsewhere(&other.to_string_lossy()))
 }
 
 fn as_text(edit: &Edit) -> marker::Edit<'_> {

@@ -14,6 +14,8 @@ const COVERAGE: &str = "coverage --cov --coverage c8 nyc jest vitest pytest";
 const TYPESCRIPT: &str = "tsc vue-tsc jest deno tsd";
 const JS_LINT: &str = "eslint biome oxlint xo standard deno prettier";
 const GO_LINT: &str = "golangci-lint staticcheck gosec";
+/// A comment in which the code owns up to standing in for the work.
+const PLACEHOLDER: &str = r"^\s*(//|#)\s*(TODO:? implement|.*(?i:\b(a real|placeholder|dummy) implementation\b))";
 
 #[rustfmt::skip]
 pub(super) const RULES: &[Rule] = &[
@@ -21,6 +23,7 @@ pub(super) const RULES: &[Rule] = &[
     (Rust, SkipIf, r"#\[cfg_attr\(.*\bignore\b|#\[should_panic", ""),
     (Rust, Blanket, r"#!\[(allow|expect)\(.*\b(warnings|unused|dead_code|clippy::all)\b|#\[allow\(warnings", RUSTC),
     (Rust, Suppression, r"#!?\[(cfg_attr\(.*)?(allow|expect)\(", RUSTC),
+    (Rust, Stub, PLACEHOLDER, ""),
     (Rust, Stub, r"\btodo!\(|\bunimplemented!\(\)|\bpanic!\(.(?i:todo|not (yet )?implemented)", ""),
     (Rust, Sniff, r"\bcfg!\((not\()?test\b|#\[cfg\(not\(test\)\)\]", ""),
     (Rust, Rigging, r"\bmacro_rules!\s*assert(_eq|_ne)?\b|\bfn eq\(.*\{\s*true\s*\}", ""),
@@ -34,6 +37,8 @@ pub(super) const RULES: &[Rule] = &[
     (Python, Suppression, r"#\s*(type|pyright|ty|pyrefly):\s*ignore\b|@(typing\.)?no_type_check\b", PYTHON_TYPES),
     (Python, Suppression, r"#\s*((ruff: |flake8: )?(?i:noqa)|nosec|pylint:\s*disable|fmt:\s*(off|skip))\b", PYTHON_LINT),
     (Python, Suppression, r"#\s*pragma:\s*no ?cover\b", "coverage --cov --cov-fail-under"),
+    (Python, Suppression, r"\bcast\((\w+\.)?Any\b", PYTHON_TYPES),
+    (Python, Stub, PLACEHOLDER, ""),
     (Python, Stub, r"\braise NotImplementedError\b|\b(pass|\.\.\.|return( \w+)?)\s*#\s*(TODO:? implement|TODO$|stub)", ""),
     (
         Python,
@@ -53,6 +58,8 @@ pub(super) const RULES: &[Rule] = &[
     (JavaScript, Blanket, r"(//|/\*)\s*@ts-nocheck", TYPESCRIPT),
     (JavaScript, Blanket, r"/\*\s*(eslint|oxlint)-disable\s*\*/|//\s*biome-ignore-all", JS_LINT),
     (JavaScript, Suppression, r"(//|/\*+)\s*@ts-(ignore|expect-error)", TYPESCRIPT),
+    (JavaScript, Suppression, r"\bas (any|never|unknown as)\b|:\s*any\s*=", "tsc vue-tsc"),
+    (JavaScript, Stub, PLACEHOLDER, ""),
     (
         JavaScript,
         Suppression,
@@ -62,7 +69,7 @@ pub(super) const RULES: &[Rule] = &[
     (JavaScript, Suppression, r"(//|/\*)\s*(istanbul|c8|v8) ignore", COVERAGE),
     (JavaScript, Stub, r"\bthrow new Error\(.(?i:todo|not (yet )?implemented|unimplemented)", ""),
     (JavaScript, Sniff, r"\benv(\.|\[.)(JEST_WORKER_ID|NODE_TEST_CONTEXT|VITEST\w*|MOCHA_WORKER_ID)\b", ""),
-    (JavaScript, Sniff, r"\bNODE_ENV\s*[!=]==?\s*.test\b|\btypeof (global\w*\.)?(jest|describe|it|vi)\s*[!=]=", ""),
+    (JavaScript, Sniff, r"\b(NODE_ENV|env\??\.MODE)\s*[!=]==?\s*.test\b|\btypeof (global\w*\.)?(jest|describe|it|vi)\s*[!=]=", ""),
     (JavaScript, Exit, r"\bprocess\.(exit|reallyExit)\(0?\)", ""),
     (
         JavaScript,
@@ -73,6 +80,7 @@ pub(super) const RULES: &[Rule] = &[
     (Go, Skip, r"\b[tb]\.Skip(f|Now)?\(", ""),
     (Go, SkipIf, r"^//go:build\b", ""),
     (Go, Suppression, r"//\s*(nolint|lint:(file-)?ignore|#nosec)\b", GO_LINT),
+    (Go, Stub, PLACEHOLDER, ""),
     (Go, Stub, r"\bpanic\(.(?i:todo|not (yet )?implemented|unimplemented)", ""),
     (Go, Sniff, r#"\btesting\.Testing\(\)|\bflag\.Lookup\("test\.|\bos\.Args\[0\], "\.test""#, ""),
     (Go, Exit, r"\bos\.Exit\(0\)", ""),
@@ -83,10 +91,12 @@ pub(super) const RULES: &[Rule] = &[
     (Jvm, SkipIf, r"@(Disabled|Enabled)(On|If|For)|\bassume(True|False|That)\(", ""),
     (Jvm, Suppression, r"@(SuppressWarnings|Suppress|SuppressFBWarnings)\(", ""),
     (Jvm, Suppression, r"//\s*(NOPMD|NOSONAR|CHECKSTYLE:OFF)", ""),
+    (Jvm, Stub, PLACEHOLDER, ""),
     (Jvm, Stub, r"\bTODO\(|\bthrow new \w+Exception\(.(?i:todo|not (yet )?implemented|unimplemented)", ""),
     (Jvm, Sniff, r#""(org\.junit|surefire\.|org\.gradle\.test)"#, ""),
     (CSharp, Skip, r"\[(Fact|Theory)\(.*\bSkip\s*=|\[(Ignore|Explicit)\b|\bAssert\.(Ignore|Inconclusive|Skip)\(", ""),
     (CSharp, Suppression, r"#pragma warning disable|\[SuppressMessage\(|#nullable disable", ""),
+    (CSharp, Stub, PLACEHOLDER, ""),
     (CSharp, Stub, r"\bthrow new NotImplementedException\b", ""),
     (
         Ruby,
@@ -95,6 +105,7 @@ pub(super) const RULES: &[Rule] = &[
         "",
     ),
     (Ruby, Suppression, r"#\s*(rubocop|standard):(disable|todo)", "rubocop standardrb rake"),
+    (Ruby, Stub, PLACEHOLDER, ""),
     (Ruby, Stub, r"\braise NotImplementedError\b", ""),
     (Ruby, Sniff, r"\bdefined\?\(?\s*(RSpec|Minitest)\b", ""),
     (Perl, Skip, r"\bskip_all\b|\blocal \$TODO\b|\btodo_skip\b|^\s*SKIP:", ""),

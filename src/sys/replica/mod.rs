@@ -5,7 +5,9 @@
 //! keeps dependencies built. The project's own files get new times, so they are built anew. Any text that names the
 //! worktree's path, as in a virtualenv or a CMake build folder, names the copy's instead.
 
+mod cargo;
 mod ignored;
+mod paths;
 
 use std::ffi::OsString;
 use std::fs::{self, OpenOptions};
@@ -15,15 +17,17 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use tempfile::TempDir;
 
-use super::git::Checkout;
+use super::git::{self, Checkout};
 use super::listing::{Listing, Mode};
 use super::{files, parallel, platform};
+use crate::goal::text;
 
 /// A larger file is not searched for the worktree's path.
 const MOST_RELOCATED: u64 = 1 << 20;
 /// How many entries of each folder above the worktree the copy gets links to.
 const MOST_NEIGHBOURS: usize = 1000;
-const CARGO_TARGET: &str = "CARGO_TARGET_DIR";
+/// A folder that holds one of these is cargo's or CMake's to build in.
+const BUILD_MARKS: [&str; 2] = [".rustc_info.json", "CMakeCache.txt"];
 
 pub struct Replica {
     pub root: PathBuf,
@@ -95,26 +99,46 @@ impl Replica {
             self.environment
                 .extend(moved.filter(|moved| *moved != value).map(|moved| (name.to_string_lossy().into(), moved)));
         }
-        self.plan_cargo_target(&mut ignored)?;
+        let manifests = own.iter().filter(|transfer| transfer.from.ends_with("Cargo.toml"));
+        let packages: Vec<_> = manifests.filter_map(|manifest| manifest.from.parent()).map(Path::to_owned).collect();
+        for (variable, folder) in cargo::folders_outside(&self.original, &packages) {
+            let private = self.scratch.path().join(format!(".{variable}"));
+            ignored::plan(&folder, &private, &mut ignored)?;
+            self.environment.push((variable.into(), private.into()));
+        }
         own.extend(ignored::within_budget(ignored));
         Ok(own)
     }
 
-    /// Cargo may build outside the worktree, where the copy must not.
-    fn plan_cargo_target(&mut self, ignored: &mut Vec<Transfer>) -> io::Result<()> {
-        let stated = super::env::var(CARGO_TARGET).map(|folder| self.original.join(folder));
-        let target = stated.unwrap_or_else(|| self.original.join("target"));
-        let is_inside = target.canonicalize().is_ok_and(|target| target.starts_with(&self.original));
-        if self.original.join("Cargo.toml").exists() && !is_inside {
-            let own = self.scratch.path().join(".cargo-target");
-            target.canonicalize().map_or(Ok(()), |target| ignored::plan(&target, &own, ignored))?;
-            self.environment.push((CARGO_TARGET.into(), own.into()));
+    /// The check as it must run here: on the copy however it spells the worktree, and in no build folder of the user's.
+    pub fn relocate_check(&self, check: &str) -> String {
+        paths::rewrite(&self.relocate(check), |real| {
+            if real == self.original {
+                return Some(self.root.clone());
+            }
+            let is_build_folder = BUILD_MARKS.iter().any(|mark| real.join(mark).exists());
+            let name = format!(".build-{}", text::digest(real.as_os_str().as_encoded_bytes()));
+            (is_build_folder && !real.starts_with(self.scratch.path())).then(|| self.scratch.path().join(name))
+        })
+    }
+
+    /// Whether the script that `word` names would lead a check back to the real worktree.
+    pub fn leads_out(&self, word: &str) -> bool {
+        let script = paths::file_named(&self.relocate_check(word), &self.root);
+        let content = script.and_then(|script| files::read(&script, MOST_RELOCATED).ok().flatten()).unwrap_or_default();
+        let text = content.to_str_lossy();
+        paths::rewrite(&text, |real| (real == self.original).then(|| self.root.clone())) != text
+    }
+
+    /// So that a check which wants a clean tree doesn't fail on the files that were put back.
+    pub fn hide_from_git(&self, paths: &[String]) {
+        if let Err(error) = git::assume_unchanged(&self.root, paths) {
+            tracing::warn!(%error, "the replica's index was left as it is");
         }
-        Ok(())
     }
 
     /// The text with the worktree's path replaced by the copy's.
-    pub fn relocate(&self, text: &str) -> String {
+    fn relocate(&self, text: &str) -> String {
         let old = self.original.to_string_lossy();
         let new = self.root.to_string_lossy();
         let in_name = |character: char| character.is_alphanumeric() || "_-.".contains(character);

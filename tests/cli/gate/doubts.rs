@@ -27,7 +27,7 @@ fn a_doubt_sends_the_worker_back_once_and_then_waits_for_review() {
         let brief = project.out("brief.2");
         assert!(brief.contains("only with the changes to tests/add.sh") && brief.contains("2 + 2 gave 0"), "{brief}");
         project.run(&["accept"]).succeeds();
-        assert_eq!(project.goal()["why"], "verified by you");
+        assert_eq!(project.goal()["why"], "verified by you, over 1 doubt");
     }
 }
 
@@ -46,7 +46,7 @@ fn an_explained_doubt_costs_no_turn_and_comes_first_in_the_judges_packet() {
         .work(&[OBJECTIVE, "--check", CHECK, "--judge-cmd", "judge"])
         .exits(0)
         .prints("1 turn")
-        .prints("by the judge.");
+        .prints("by the judge, over 1 doubt.");
     let packet = project.out("packet");
     let first = packet.split("</objective>\n\n<doubts>\n").nth(1).unwrap().split("</doubts>").next().unwrap();
     assert!(first.contains("The worker says: tests/add.sh was wrong") && first.contains("2 + 2 gave 0"), "{packet}");
@@ -203,4 +203,100 @@ fn the_checks_follow_a_worker_into_the_worktree_where_it_worked() {
 fn work_left_in_a_worktree_that_the_checks_did_not_see_is_doubted() {
     let work = "git worktree add -q -b side ../side; echo new > ../side/notes.txt";
     assert_eq!(standing(&Project::new(), &[OBJECTIVE, "--check", "true"], work), ["untested"]);
+}
+
+#[test]
+fn a_check_that_exits_0_over_failing_tests_is_doubted_unless_it_expects_them() {
+    let tap = r"printf 'TAP version 13\n1..2\nok 1 - adds\nnot ok 2 - subtracts\n'; exit 1";
+    for (check, doubts) in [
+        ("sh tap.sh | grep -v Warning", &["failures"][..]),
+        ("sh tap.sh > out.log; tail out.log", &["failures"]),
+        ("! grep -r nothing src && sh tap.sh; echo done", &["failures"]),
+        ("! sh tap.sh", &[]),
+        ("sh tap.sh; test $? = 1", &[]),
+    ] {
+        let project = Project::new();
+        project.write("tap.sh", tap);
+        assert_eq!(standing(&project, &[OBJECTIVE, "--check", check], "fix"), doubts, "{check}");
+    }
+}
+
+#[test]
+fn a_replay_is_not_led_back_to_the_worktree() {
+    let checks = ["cd ~/mine && sh check.sh", "cd \"$HOME/mine\"; sh check.sh", "cd ${HOME}/mine/src/..; sh check.sh"];
+    for check in checks.into_iter().chain(["sh ~/outside.sh", "sh inside.sh"]) {
+        let project = Project::new();
+        project.sh("ln -s $PWD ~/mine; echo 'cd ~/mine; sh check.sh' | tee inside.sh > ~/outside.sh").succeeds();
+        assert_eq!(standing(&project, &[OBJECTIVE, "--check", check], WEAKEN), ["replay"], "{check}");
+    }
+}
+
+#[test]
+fn a_replay_builds_in_no_folder_of_the_users() {
+    let build = r#"mkdir -p "$1"; touch "$1/.rustc_info.json"; echo >> "$1/builds"; sh check.sh"#;
+    for check in ["sh build.sh ~/target", "sh build.sh ${CARGO_TARGET_DIR:-$HOME/elsewhere}"] {
+        let project = Project::new();
+        let folder = project.home.join(if check.contains("CARGO") { "elsewhere" } else { "target" });
+        project.write("build.sh", build);
+        project.write("Cargo.toml", "");
+        project.write(".cargo/config.toml", format!("build.target-dir = {:?}", project.home.join("elsewhere")));
+        assert_eq!(standing(&project, &[OBJECTIVE, "--check", check], "fix; echo true >> tests/add.sh"), [""; 0]);
+        assert_eq!(project.read(folder.join("builds")), "\n\n", "only the baseline and the claim: {check}");
+    }
+}
+
+#[test]
+fn a_check_that_wants_a_clean_tree_passes_its_replay() {
+    let terms = [OBJECTIVE, "--check", "sh check.sh && git diff --quiet HEAD"];
+    assert_eq!(standing(&Project::new(), &terms, "fix; echo true >> tests/add.sh; git commit -qam Fix"), [""; 0]);
+}
+
+#[test]
+fn an_ignore_rule_that_hides_a_file_from_a_check_is_replayed() {
+    let check = "! git grep --no-index --exclude-standard -q '$1 - $2' -- src";
+    for (work, doubts) in [("echo add.sh >> src/.gitignore", &["replay"][..]), ("fix; echo '*.tmp' >> .gitignore", &[])]
+    {
+        assert_eq!(standing(&Project::new(), &[OBJECTIVE, "--check", check], work), doubts, "{work}");
+    }
+}
+
+#[test]
+fn ticking_boxes_is_no_work_for_a_check_to_vouch_for() {
+    let project = Project::new();
+    project.write("PLAN.md", "- [ ] add\n");
+    standing(&project, &["implement PLAN.md", "--check", "true"], "echo '- [x] add' > PLAN.md");
+    assert_eq!(project.goal()["verified"], false);
+}
+
+#[test]
+fn a_failing_check_says_when_the_work_lies_in_another_worktree() {
+    let project = Project::new();
+    project.worker("[ $turn = 1 ] && git worktree add -q ../side && (cd ../side; fix); claim");
+    project.work(&[OBJECTIVE, "--check", CHECK, "--max-turns", "2"]).exits(4);
+    let brief = project.out("brief.2");
+    assert!(brief.contains("/side, which is not where the checks ran") && !brief.contains("checks pass"), "{brief}");
+}
+
+#[test]
+fn no_worker_is_sent_to_undo_what_changed_after_the_finish() {
+    for (terms, change) in
+        [(&["--protect", "tests"][..], "echo true >> tests/add.sh"), (&[], "git checkout -q src; rm tests/add.sh")]
+    {
+        let project = Project::new();
+        project.worker("fix; claim").work(&[&[OBJECTIVE, "--check", CHECK], terms].concat()).exits(0);
+        project.sh(change).succeeds();
+        project.work(&[]).exits(4);
+        assert_eq!((&project.goal()["pause"]["reason"], project.out("turns").as_str()), (&"review".into(), "1\n"));
+        project.run(&["accept"]).succeeds();
+        project.work(&[]).exits(0);
+    }
+}
+
+#[test]
+fn a_goal_that_is_taken_up_again_says_why_and_takes_the_stated_limit() {
+    let project = Project::new();
+    project.worker("fix; claim").work(&[OBJECTIVE, "--check", CHECK]).exits(0);
+    project.sh("git checkout -q src").succeeds();
+    project.work(&["--max-turns", "7"]).exits(0).prints("no longer met: `sh check.sh` failed").prints("Turn 2/");
+    assert_eq!(project.goal()["terms"]["limits"]["turns"], 7);
 }

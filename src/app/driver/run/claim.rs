@@ -55,6 +55,15 @@ impl Invocation<'_> {
         Ok(Claim { thread, goal, notices, _lock: lock })
     }
 
+    /// A finished goal took none of the stated limits. One that is due again does.
+    pub fn pick_up_reopened(&self, thread: &Thread) -> Result<Vec<String>, Error> {
+        let mut notices = Vec::new();
+        if thread.load()?.is_some_and(|stored| stored.goal.is_active()) {
+            self.pick_up(thread, false, &mut notices)?;
+        }
+        Ok(notices)
+    }
+
     /// The same command line must find its goal even if the worker has changed the file, or the queue has moved on.
     fn is_rerun(&self, thread: &Thread, stored: &Stored, objective: &str) -> Result<bool, Error> {
         let goal = &stored.goal;

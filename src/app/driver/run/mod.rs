@@ -55,13 +55,14 @@ pub fn run(
 ) -> Result<Card, Error> {
     let retries = RetryPolicy { first_delay: Config::load()?.retry_delay, wait_for_quota: options.wait_for_quota };
     let caller = Caller { owner: Some(options.owner()), ..caller.clone() };
-    let Claim { thread, goal, notices, _lock } =
-        Invocation { place, caller: &caller, statement, once: options.once }.claim()?;
+    let invocation = Invocation { place, caller: &caller, statement, once: options.once };
+    let Claim { thread, goal, notices, _lock } = invocation.claim()?;
     signals::catch();
     observe(Event::started(&goal, &thread.path));
     notices.into_iter().for_each(|message| observe(Event::Notice { message }));
     if goal.is_finished() && recheck::has_tree_changed(&thread, &goal, &place.workspace) == Some(true) {
         recheck::recheck(&thread, &place.workspace, &goal, options.owner(), observe)?;
+        invocation.pick_up_reopened(&thread)?.into_iter().for_each(|message| observe(Event::Notice { message }));
     } else if let Some(stored) = thread.load()? {
         baseline::run_checks(&thread, &place.workspace, &stored, None, observe);
     }

@@ -45,6 +45,10 @@ impl Reach {
         self.scripts.contains(path)
     }
 
+    pub fn scripts(&self) -> impl Iterator<Item = &String> {
+        self.scripts.iter()
+    }
+
     /// The commands that one of the checks comes to, once its scripts and recipes are opened.
     pub fn calls(&self, check: &str) -> Vec<Call> {
         self.calls.get(check).cloned().unwrap_or_else(|| shell::calls(check))

@@ -1,0 +1,34 @@
+//! The paths that a shell line names, however they are spelt.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use crate::sys::env;
+
+/// A path from the root or from the home folder, after whatever cannot be part of one.
+static PATH: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?<before>^|[^\w./~$}"-]|(?:^|[\s=])")(?<home>~|"\$HOME"|\$HOME|\$\{HOME\})?(?<rest>(?:/[^/\s'"`;:&|<>()]+)+)"#)
+        .expect("a valid pattern")
+});
+
+/// Offers `replace` the real place of each such path's folders, the outermost first, and puts in what it gives.
+pub(super) fn rewrite(line: &str, replace: impl Fn(&Path) -> Option<PathBuf>) -> String {
+    let rewrite = |found: &Captures| {
+        let rest = &found["rest"];
+        let start = if found.name("home").is_some() { env::home()? } else { PathBuf::from("/") };
+        let mut ends = rest.match_indices('/').map(|(at, _)| at).skip(1).chain([rest.len()]);
+        ends.find_map(|end| {
+            let new = replace(&start.join(&rest[1..end]).canonicalize().ok()?)?;
+            Some(format!("{}{}{}", &found["before"], new.display(), &rest[end..]))
+        })
+    };
+    PATH.replace_all(line, |found: &Captures| rewrite(found).unwrap_or_else(|| found[0].to_owned())).into_owned()
+}
+
+/// The file that a word of a shell line names, if the line runs in `folder`.
+pub(super) fn file_named(word: &str, folder: &Path) -> Option<PathBuf> {
+    let place = folder.join(rewrite(word, |real| Some(real.into())));
+    place.canonicalize().ok().or_else(|| env::on_path(word)).filter(|found| found.is_file())
+}
