@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::decide::CheckResult;
 use super::gap::Gap;
+use super::handover::Names;
 use super::progress::Checked;
 use super::suite::Counts;
 use super::verification::CheckRun;
@@ -101,6 +102,7 @@ impl Goal {
             baseline.checks.push(FirstRun::of(result));
         }
         self.baseline = Some(baseline);
+        self.handover.failing = Names::of_failing_tests(results);
         self.progress.missing.retain(|gap| !matches!(gap, Gap::Check { .. }));
         self.progress.missing.extend(results.iter().filter_map(Gap::of_check));
         if results.iter().map(|result| &result.run.command).eq(&self.terms.checks) {

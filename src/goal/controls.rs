@@ -52,6 +52,8 @@ impl Goal {
         if draft.terms.checks != self.terms.checks {
             self.progress.missing.clear();
             self.progress.exit_codes.clear();
+            self.progress.rut = Default::default();
+            self.handover.failing = Default::default();
         }
         self.objective = draft.objective;
         self.terms = draft.terms;

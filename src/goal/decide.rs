@@ -4,9 +4,11 @@ pub use super::check_run::CheckResult;
 pub use super::facts::{Facts, Judgement, Need, Protected, Scrutiny, Work};
 use super::gap::Gap;
 use super::gate::{self, Passage};
+use super::handover::Handover;
 use super::pause::{Halt, Reason};
 use super::progress::Progress;
 use super::report::Claim;
+use super::rut::{self, Checks};
 use super::timestamp::Timestamp;
 use super::turn::Turn;
 use super::verification::Verification;
@@ -22,6 +24,7 @@ const LONGEST_CHECK_IN: u64 = 2 * 3600;
 pub struct Decision {
     pub next: Next,
     pub progress: Progress,
+    pub handover: Handover,
     pub verification: Option<Verification>,
 }
 
@@ -39,7 +42,7 @@ pub enum Next {
 pub fn decide(goal: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Result<Decision, Need> {
     // Asked for whatever follows, since every turn ends with a snapshot.
     let work = facts.work.as_ref().ok_or(Need::Work)?;
-    let mut progress = Progress { missing: Vec::new(), message: None, check_ins: 0, ..goal.progress.clone() };
+    let mut progress = Progress { missing: Vec::new(), start_afresh: false, check_ins: 0, ..goal.progress.clone() };
     let mut verification = None;
     let outcome = &turn.report.outcome;
     let next = match (turn.report.claim, &turn.halt) {
@@ -63,10 +66,15 @@ pub fn decide(goal: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Result
                 verification = receipt;
                 Next::Pause(halt)
             }
-            Passage::Shut => go_on(goal, turn, work, &mut progress),
+            Passage::Shut => go_on(goal, turn, facts, work, &mut progress),
         },
     };
-    Ok(Decision { next, progress, verification })
+    // A question or a wait mends no check, and the next brief must still say how it fails.
+    if facts.checks.is_none() && checks_are_current(goal, work) && !progress.missing.iter().any(Gap::is_check) {
+        progress.missing.extend(goal.progress.missing.iter().filter(|gap| gap.is_check()).cloned());
+    }
+    let handover = Handover::after(goal, turn, facts, &progress.missing);
+    Ok(Decision { next, progress, handover, verification })
 }
 
 fn limit(goal: &Goal, turn: &Turn) -> Option<Next> {
@@ -94,7 +102,7 @@ fn wait(goal: &Goal, turn: &Turn, progress: &mut Progress, now: Timestamp) -> Ne
 }
 
 /// The breakers have the last word before another turn.
-fn go_on(goal: &Goal, turn: &Turn, work: &Work, progress: &mut Progress) -> Next {
+fn go_on(goal: &Goal, turn: &Turn, facts: &Facts, work: &Work, progress: &mut Progress) -> Next {
     if let Some(pause) = limit(goal, turn) {
         return pause;
     }
@@ -109,12 +117,43 @@ fn go_on(goal: &Goal, turn: &Turn, work: &Work, progress: &mut Progress) -> Next
     // Claiming again after the judge broke is all that a worker can do.
     let excused = progress.missing.iter().any(|gap| matches!(gap, Gap::JudgeFailed { .. }));
     progress.idle_turns = if moved { 0 } else { before.idle_turns.saturating_add((!excused).into()) };
+    count_the_rut(goal, turn, facts, work, progress);
+    if turn.calls.streak.is_endless() {
+        progress.missing.push(Gap::Repeating);
+    }
+    // Reading and thinking leave no trace where tool calls go unseen, so there new words buy some turns.
+    let has_news = !turn.calls_are_seen && progress.rut.stale_reports < IDLE_TURNS;
+    let idle_turns = progress.idle_turns;
+    let most_idle_turns = if has_news { rut::MOST_TURNS } else { IDLE_TURNS };
     match (&turn.denied, &turn.dead_end) {
         (Some(denied), _) if !moved => Next::Pause(Reason::Error.because(denied)),
-        _ if progress.idle_turns >= IDLE_TURNS => Next::Pause(Reason::NoProgress.because(format!(
-            "{IDLE_TURNS} turns in a row made no progress: no new tool calls, no change in the checks or the files"
+        _ if idle_turns >= most_idle_turns => Next::Pause(Reason::NoProgress.because(format!(
+            "{idle_turns} turns in a row made no progress: no new tool calls, no change in the checks or the files"
+        ))),
+        _ if progress.rut.turns >= rut::MOST_TURNS => Next::Pause(Reason::NoProgress.because(format!(
+            "the checks failed in the same way for {} turns, and no item was newly ticked",
+            progress.rut.turns
         ))),
         (_, Some(dead_end)) => Next::Pause(Reason::NoProgress.because(dead_end)),
         _ => Next::GoOn,
     }
+}
+
+/// No file has changed since the checks last ran.
+fn checks_are_current(goal: &Goal, work: &Work) -> bool {
+    goal.progress.checked.as_ref().is_some_and(|last| last.covers(&goal.terms.checks, work.digest.as_deref()))
+}
+
+fn count_the_rut(goal: &Goal, turn: &Turn, facts: &Facts, work: &Work, progress: &mut Progress) {
+    let before = &goal.progress;
+    let checks = match &facts.checks {
+        Some(results) => Checks::Ran(results),
+        None if checks_are_current(goal, work) => Checks::Unchanged(&progress.missing),
+        None => Checks::Unknown,
+    };
+    progress.rut.count_checks(&checks, goal.handover.checklist.gains_a_tick(&turn.report.items));
+    if !turn.calls_are_seen {
+        progress.rut.count_words(&turn.report);
+    }
+    progress.start_afresh = before.stuck_turns().is_none() && progress.stuck_turns().is_some();
 }

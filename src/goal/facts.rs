@@ -14,6 +14,8 @@ pub struct Facts {
     pub checks: Option<Vec<CheckResult>>,
     /// Why checks that fail on a claim may not have seen the work.
     pub out_of_sight: Vec<Doubt>,
+    /// Tests that fail in `checks` and passed in the run before.
+    pub broken_tests: Vec<String>,
     pub scrutiny: Option<Scrutiny>,
     pub judgement: Option<Judgement>,
 }
@@ -40,6 +42,8 @@ pub struct Work {
     /// Of the changes; `None` in a tree that is too large to keep.
     pub digest: Option<String>,
     pub files: usize,
+    /// The first of them.
+    pub changes: Vec<Change>,
     /// The worktree that it lies in, if that is not the goal's own.
     pub worktree: Option<String>,
 }

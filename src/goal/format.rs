@@ -7,12 +7,12 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Goal, Status};
+use super::amendments::Kind;
+use super::{Actor, Goal, Status};
 
 pub const MAX_BYTES: u64 = 64 << 20;
 /// The fields that we add to the original skill's format, but for `terms`.
-const ADDITIONS: &str =
-    "branch work_branch baseline pause waiting owner usage progress edits verification queue follows";
+const ADDITIONS: &str = "branch work_branch baseline pause waiting owner usage progress amendments handover edits verification queue follows";
 
 #[derive(Debug, thiserror::Error)]
 pub enum FormatError {
@@ -32,6 +32,9 @@ impl Goal {
             serde_json::from_str(&with_strays_renamed(text)).map_err(|error| diagnose(text, &error))?;
         refuse_newer(goal.schema_version.into())?;
         goal.schema_version = current_version();
+        if let Some(message) = goal.progress.message.take() {
+            goal.amend(&message, Kind::Resume, Actor::User, goal.updated_at);
+        }
         // A hand edit of `status` leaves these behind.
         if goal.status != Status::Paused {
             goal.pause = None;

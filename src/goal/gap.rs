@@ -42,6 +42,8 @@ pub enum Gap {
     JudgeFailed {
         error: String,
     },
+    /// The turn ended on one tool call, made over and over.
+    Repeating,
 }
 
 impl Gap {
@@ -50,12 +52,17 @@ impl Gap {
         (!run.passed()).then(|| Self::Check { run: run.clone(), output: output.clone() })
     }
 
+    pub(super) fn is_check(&self) -> bool {
+        matches!(self, Self::Check { .. })
+    }
+
     /// A few words for the user.
     pub fn summary(&self) -> String {
         match self {
             Self::NoReport => "no report".into(),
             Self::NearMiss { .. } => "the report could not be read".into(),
             Self::Edited => "the goal was edited during the turn".into(),
+            Self::Repeating => "the same tool call was made over and over".into(),
             Self::NoAudit => "done was claimed with no audit".into(),
             Self::Unticked { requirement } => format!("not ticked: {}", excerpt(requirement, 60)),
             Self::NoEvidence { requirement } => format!("no evidence: {}", excerpt(requirement, 60)),

@@ -120,6 +120,7 @@ impl Turn {
         let report = Report {
             claim: Some(Claim::Done),
             outcome: goal.history.last().map(|entry| entry.outcome).unwrap_or_default(),
+            message: goal.handover.report.clone(),
             items: goal.verification.iter().flat_map(|receipt| &receipt.audit).map(item).collect(),
             ..Report::default()
         };

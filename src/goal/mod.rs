@@ -1,9 +1,11 @@
 //! The goal and every rule about it. Nothing here touches a file, a clock or a process.
 
+pub mod amendments;
 pub mod amount;
 pub mod baseline;
 pub mod change;
 mod check_run;
+pub mod checklist;
 pub mod command;
 mod controls;
 pub mod decide;
@@ -14,6 +16,7 @@ pub mod format;
 pub mod gap;
 pub mod gate;
 pub mod grader;
+pub mod handover;
 pub mod history;
 pub mod limits;
 pub mod live;
@@ -27,6 +30,7 @@ pub mod progress;
 mod record;
 pub mod report;
 pub mod rewind;
+pub mod rut;
 pub mod shell;
 mod source;
 pub mod spec;
@@ -45,6 +49,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::baseline::Baseline;
+use self::handover::Handover;
 use self::history::History;
 use self::limits::Usage;
 use self::objective::Objective;
@@ -99,6 +104,11 @@ pub struct Goal {
     pub usage: Usage,
     #[serde(default, skip_serializing_if = "format::is_default")]
     pub progress: Progress,
+    /// What the user has said since the goal was set, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub amendments: Vec<amendments::Amendment>,
+    #[serde(default, skip_serializing_if = "format::is_default")]
+    pub handover: Handover,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -177,6 +187,8 @@ impl Goal {
             owner: None,
             usage: Usage::default(),
             progress: Progress::default(),
+            amendments: Vec::new(),
+            handover: Handover::default(),
             edits: Vec::new(),
             rewinds: Vec::new(),
             verification: None,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::check_run::CheckResult;
 use super::format::is_default;
 use super::gap::Gap;
+use super::rut::{RETHINK_TURNS, Rut};
 use super::text;
 
 /// Checks that take no longer than this run after every turn that changed a file.
@@ -18,12 +19,18 @@ pub struct Progress {
     /// What the last turn left undone.
     #[serde(skip_serializing_if = "is_default")]
     pub missing: Vec<Gap>,
-    /// What the user said with `resume`, for the next brief.
-    #[serde(skip_serializing_if = "is_default")]
-    pub message: Option<String>,
+    /// Where earlier releases kept what the user said with `resume`. It is read as an amendment.
+    #[serde(skip_serializing)]
+    #[schemars(skip)]
+    pub(super) message: Option<String>,
     /// Turns in a row without progress.
     #[serde(skip_serializing_if = "is_default")]
     pub idle_turns: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub rut: Rut,
+    /// The last turn has shown the worker to be stuck, so the next one should not build on its conversation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub start_afresh: bool,
     /// Turns in a row that ended with background tasks running.
     #[serde(skip_serializing_if = "is_default")]
     pub check_ins: u32,
@@ -51,6 +58,11 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// For how many turns the worker has got nowhere, once that calls for another approach.
+    pub fn stuck_turns(&self) -> Option<u32> {
+        Some(self.rut.turns.max(self.idle_turns)).filter(|turns| *turns >= RETHINK_TURNS)
+    }
+
     /// What is known of the work stays, and every count starts again.
     pub(super) fn without_the_breakers(self) -> Self {
         let Self { missing, exit_codes, tree, checked, doubts_told, refusals, .. } = self;

@@ -11,6 +11,7 @@ impl Goal {
     pub fn record(&mut self, turn: &Turn, decision: Decision, now: Timestamp) {
         self.usage.add(turn.spent);
         self.progress = decision.progress;
+        self.handover = decision.handover;
         self.waiting = None;
         if self.is_active() {
             self.verification = decision.verification;

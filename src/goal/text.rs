@@ -62,6 +62,23 @@ pub fn tail(text: &str, bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }
 
+/// The text in `bytes` at most, with its middle left out if need be.
+pub fn ends(text: &str, bytes: usize) -> Cow<'_, str> {
+    const GAP: &str = "\n[…]\n";
+    if text.len() <= bytes {
+        return Cow::Borrowed(text);
+    }
+    let room = bytes.saturating_sub(GAP.len());
+    Cow::Owned(format!("{}{GAP}{}", head(text, room / 3), tail(text, room - room / 3)))
+}
+
+/// The words in lower case. In scripts that put no space between words, each character is one.
+pub fn words(text: &str) -> impl Iterator<Item = String> {
+    let is_unspaced = |c: char| matches!(c, '\u{3040}'..='\u{9fff}');
+    let runs = text.split(|c: char| !c.is_alphanumeric());
+    runs.flat_map(move |run| run.split_inclusive(is_unspaced)).map(str::to_lowercase)
+}
+
 /// What follows `prefix`, whatever its letter case.
 pub fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(prefix.len())?;

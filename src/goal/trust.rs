@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::amendments::Amendment;
 use super::baseline::Baseline;
 use super::limits::{Budget, Spent, Totals};
 use super::objective::Objective;
@@ -10,7 +11,7 @@ use super::pause::Reason;
 use super::stated::StatedTerms;
 use super::terms::{Judge, Terms};
 use super::verification::Verification;
-use super::{Draft, Edit, Goal, Status};
+use super::{Actor, Draft, Edit, Goal, Status};
 
 /// What the user has not approved. Empty means that the goal may run.
 pub type Unapproved = Vec<String>;
@@ -21,6 +22,11 @@ pub fn appraise(goal: &mut Goal, saved: Option<&Goal>, driven: bool) -> Unapprov
     let same = saved.filter(|saved| saved.goal_id == goal.goal_id);
     let unchanged = same.filter(|saved| saved.status == goal.status && saved.draft() == goal.draft());
     goal.verification = unchanged.and_then(|saved| saved.verification.clone());
+    goal.amendments = believable_amendments(goal, same, driven);
+    if let Some(saved) = same.filter(|saved| driven && saved.turns() == goal.turns()) {
+        // The judge is told what has vanished from the checklist.
+        goal.handover = saved.handover.clone();
+    }
     let unapproved = match (saved, same) {
         (_, Some(saved)) => differences(goal, saved, driven),
         (Some(saved), None)
@@ -49,6 +55,16 @@ pub fn appraise(goal: &mut Goal, saved: Option<&Goal>, driven: bool) -> Unapprov
     unapproved
 }
 
+/// Only the ledger can say that the user said something. Where an agent could have relayed a message, as under ticks
+/// in a sandbox or on the machine that a goal came from, it stands as no more than that.
+fn believable_amendments(goal: &Goal, saved: Option<&Goal>, driven: bool) -> Vec<Amendment> {
+    let as_relayed = |amendment: &Amendment| Amendment { by: Actor::Agent, ..amendment.clone() };
+    let Some(saved) = saved else { return goal.amendments.iter().map(as_relayed).collect() };
+    let added = goal.amendments.iter().skip(saved.amendments.len());
+    let relayed = added.filter(|amendment| amendment.is_relayed() && !driven);
+    saved.amendments.iter().chain(relayed).cloned().collect()
+}
+
 /// What a goal file cannot claim without the ledger.
 #[derive(Serialize)]
 pub struct Vouched<'a> {
@@ -58,6 +74,7 @@ pub struct Vouched<'a> {
     baseline: &'a Option<Baseline>,
     queue: &'a [Draft],
     edits: &'a [Edit],
+    amendments: &'a [Amendment],
     status: Status,
     owner: &'a Option<Owner>,
     verification: &'a Option<Verification>,
@@ -74,6 +91,7 @@ impl<'a> Vouched<'a> {
             baseline,
             queue,
             edits,
+            amendments,
             status,
             owner,
             verification,
@@ -87,6 +105,7 @@ impl<'a> Vouched<'a> {
             waiting: _,
             progress: _,
             rewinds: _,
+            handover: _,
             branch: _,
             work_branch: _,
             // These only describe the goal.
@@ -97,12 +116,24 @@ impl<'a> Vouched<'a> {
             unknown: _,
         } = goal;
         let allowance_from = usage.allowance_from;
-        Self { goal_id, objective, terms, baseline, queue, edits, status: *status, owner, verification, allowance_from }
+        Self {
+            goal_id,
+            objective,
+            terms,
+            baseline,
+            queue,
+            edits,
+            amendments,
+            status: *status,
+            owner,
+            verification,
+            allowance_from,
+        }
     }
 }
 
 fn differences(goal: &Goal, saved: &Goal, driven: bool) -> Unapproved {
-    // `appraise` has matched the id and replaced the verification, and the allowance is part of the budget.
+    // `appraise` has matched the id and replaced the verification and the amendments, and the allowance is part of the budget.
     let Vouched {
         objective,
         terms,
@@ -113,6 +144,7 @@ fn differences(goal: &Goal, saved: &Goal, driven: bool) -> Unapproved {
         owner,
         goal_id: _,
         verification: _,
+        amendments: _,
         allowance_from: _,
     } = Vouched::of(saved);
     let mut found = goal.draft().changes_from(&Draft { objective: objective.clone(), terms: terms.clone() });

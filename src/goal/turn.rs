@@ -2,11 +2,13 @@
 
 use super::limits::Spent;
 use super::pause::{Halt, Reason};
-use super::report::Report;
+use super::report::{Claim, Report};
 use super::timestamp::Timestamp;
 use super::{Goal, Status, message, text};
 
 const MOST_ACTIONS: usize = 30;
+/// A worker that makes one tool call this many times in a row is polling or looping.
+pub const MOST_REPEATS: u64 = 30;
 
 /// A finished turn, as any driver saw it.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +19,8 @@ pub struct Turn {
     pub edits_seen: usize,
     pub report: Report,
     pub calls: Calls,
+    /// A turn with no calls really had none.
+    pub calls_are_seen: bool,
     pub spent: Spent,
     /// The driver saw a reason to pause, whatever the report says.
     pub halt: Option<Halt>,
@@ -28,6 +32,39 @@ pub struct Turn {
     pub background: Vec<String>,
 }
 
+impl Turn {
+    /// The worker has dealt with something other than the goal.
+    pub fn is_off_topic(&self) -> bool {
+        self.report.claim == Some(Claim::OffTopic)
+            || self.halt.as_ref().is_some_and(|halt| halt.reason == Reason::TopicChange)
+    }
+}
+
+/// The latest tool call, and how many times in a row it has been made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Streak {
+    call: u64,
+    pub length: u64,
+}
+
+impl Streak {
+    /// One call, by all that tells it from another.
+    pub fn of(action: &str, detail: &str) -> Self {
+        let digest = text::digest(format!("{action}\0{detail}"));
+        Self { call: u64::from_str_radix(&digest[..16], 16).unwrap_or_default(), length: 1 }
+    }
+
+    /// Adds calls that came right after.
+    pub fn extend(&mut self, later: Self) {
+        let earlier = if self.call == later.call { self.length } else { 0 };
+        *self = Self { length: earlier.saturating_add(later.length), ..later };
+    }
+
+    pub fn is_endless(self) -> bool {
+        self.length >= MOST_REPEATS
+    }
+}
+
 /// The tool calls of one turn.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Calls {
@@ -36,19 +73,27 @@ pub struct Calls {
     pub actions: Vec<String>,
     /// Covers every call in full, in any order.
     sum: u64,
+    #[serde(default)]
+    pub streak: Streak,
 }
 
 impl Calls {
     pub fn add(&mut self, action: &str, detail: &str) {
         self.count += 1;
-        let digest = text::digest(format!("{action}\0{detail}"));
-        self.sum = self.sum.wrapping_add(u64::from_str_radix(&digest[..16], 16).unwrap_or_default());
+        let call = Streak::of(action, detail);
+        self.sum = self.sum.wrapping_add(call.call);
+        self.streak.extend(call);
         self.list(text::excerpt(action, 200));
     }
 
     pub fn extend(&mut self, later: &Self) {
         self.count = self.count.saturating_add(later.count);
         self.sum = self.sum.wrapping_add(later.sum);
+        if later.streak.length < later.count {
+            self.streak = later.streak;
+        } else if later.count > 0 {
+            self.streak.extend(later.streak);
+        }
         later.actions.iter().for_each(|action| self.list(action.clone()));
     }
 

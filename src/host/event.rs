@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::prompt::Prompt;
 use crate::goal::fault::Fault;
-use crate::goal::live::Task;
 use crate::goal::live::guard::Scheduled;
+use crate::goal::live::{Task, ToolCall};
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -48,6 +48,7 @@ pub enum Kind {
 #[derive(Clone, Debug, Default)]
 pub struct Tool {
     pub name: String,
+    pub call: ToolCall,
     pub command: Option<String>,
     /// A prompt that the call schedules, which would come back as if the user had typed it.
     pub schedules: Option<Scheduled>,

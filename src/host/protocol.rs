@@ -10,7 +10,8 @@ use super::event::{Action, Event, Kind, Output, Reply, Tool};
 use super::json::{Text, shaped, text_in};
 use super::prompt::{self, Prompt};
 use super::signal::{Call, Payload, Signal, Sink};
-use crate::goal::live::Task;
+use crate::goal::live::{Task, ToolCall};
+use crate::goal::turn::Streak;
 
 /// This much context reaches the model whole in every host.
 pub const SURE_CONTEXT_BYTES: usize = 9000;
@@ -30,6 +31,7 @@ pub struct HookInput<'a> {
     notification_type: Option<String>,
     prompt: Option<Text>,
     tool_name: Option<String>,
+    tool_use_id: Option<String>,
     tool_input: Option<&'a RawValue>,
     #[serde(alias = "prompt_response")]
     last_assistant_message: Option<Text>,
@@ -49,7 +51,7 @@ impl HookInput<'_> {
             "SessionStart" if self.source.as_deref() == Some("compact") => Kind::Compacted,
             "SessionStart" => Kind::Opened,
             "UserPromptSubmit" => Kind::Prompt(Prompt::new(self.prompt.as_deref()?.to_owned())),
-            "PreToolUse" => Kind::Tool(tool(self.tool_name.as_deref()?, self.tool_input)),
+            "PreToolUse" => Kind::Tool(tool(self.tool_name.as_deref()?, self.tool_input, self.tool_use_id.clone())),
             "Stop" => Kind::Stop { message: self.message().into(), background: self.running_tasks() },
             "PermissionRequest" => Kind::Asking,
             "Notification"
@@ -91,16 +93,19 @@ impl HookInput<'_> {
     }
 }
 
-pub fn tool(name: &str, input: Option<&RawValue>) -> Tool {
+pub fn tool(name: &str, input: Option<&RawValue>, id: Option<String>) -> Tool {
     #[derive(Default, Deserialize)]
     struct Input {
         command: Option<Text>,
         prompt: Option<Text>,
     }
+    let call = Call { id: None, tool: name, input: input.map_or("", RawValue::get) };
+    let (action, detail) = call.describe();
     let input: Input = shaped(input).unwrap_or_default();
     let schedules = matches!(name, "ScheduleWakeup" | "CronCreate");
     Tool {
         name: name.into(),
+        call: ToolCall { id, identity: Streak::of(&action, detail) },
         command: if name == "apply_patch" { None } else { input.command.map(|command| command.0) },
         schedules: if schedules { input.prompt.as_deref().map(prompt::scheduled) } else { None },
         starts_rival: false,

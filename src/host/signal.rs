@@ -33,6 +33,8 @@ pub enum Signal<'a> {
     Queued(&'a str, Queued),
     /// The host let go of this input, or of the oldest.
     Dequeued(Option<&'a str>),
+    /// The model was given this as the user's message.
+    Delivered(&'a str),
     /// The host's own goal feature started or stopped driving.
     Rival(bool),
     Failed(Fault),

@@ -1,18 +1,18 @@
 //! What the worker is told at the start of a turn.
 
-use super::{data, fill};
+use super::draft::{Draft, Keep, cut};
+use super::{amendments, data, fill, gaps, handover};
 use crate::goal::command::Dialect;
-use crate::goal::gap::Gap;
-use crate::goal::history::Entry;
 use crate::goal::limits::Spent;
 use crate::goal::message::MARK;
 use crate::goal::terms::quoted;
 use crate::goal::{Goal, text};
 
 const SHORT_OBJECTIVE: usize = 160;
-const RECENT_TURNS: usize = 5;
-/// Only the first failing checks come with their output.
-const OUTPUTS: usize = 2;
+/// What a whole brief has besides the user's own words, with room to spare for how to record the turn.
+const WHOLE_BYTES: usize = 7700;
+/// What a short brief has for all that is missing.
+const NOTES_BYTES: usize = 7000;
 /// An objective longer than this is not repeated beside the message that states it.
 const REPEATED_OBJECTIVE: usize = 4000;
 
@@ -43,15 +43,26 @@ impl Brief<'_> {
     pub fn render(&self) -> String {
         let goal = self.goal;
         let turn = format!("Turn {}", goal.budget(goal.next_turn(), Spent::default()).turns);
-        let (pause, objective, notes) = (self.dialect.say("pause"), self.objective(), self.notes().join("\n"));
-        let common = [("turn", turn.as_str()), ("pause", &pause), ("objective", &objective), ("notes", &notes)];
+        let (pause, objective) = (self.dialect.say("pause"), self.objective());
+        let common = [("turn", turn.as_str()), ("pause", &pause), ("objective", &objective)];
+        let mut notes = Draft::default();
         if !self.whole {
-            return fill(include_str!("templates/short.md"), &common);
+            self.write_notes(&mut notes);
+            let notes = notes.fit(NOTES_BYTES + self.quoted_messages().iter().map(String::len).sum::<usize>());
+            return fill(include_str!("templates/short.md"), &[&common[..], &[("notes", &notes)]].concat());
         }
+        handover::write(&mut notes, goal);
+        self.write_notes(&mut notes);
         let batch = if self.ticks { ", in a batch of 5 to 15 tool calls" } else { "" };
-        let (terms, history) = (terms(goal), history(goal));
-        let own = [("terms", terms.as_str()), ("history", &history), ("batch", batch)];
-        fill(include_str!("templates/whole.md"), &[&common[..], &own].concat())
+        let (terms, amendments) = (terms(goal), amendments(goal));
+        let with = |notes: &str| {
+            let own = [("terms", terms.as_str()), ("amendments", &amendments), ("notes", notes), ("batch", batch)];
+            fill(include_str!("templates/whole.md"), &[&common[..], &own].concat())
+        };
+        let said: usize = goal.amendments.iter().map(|amendment| amendment.text.len()).sum();
+        let users_own = objective.len() + terms.len() + said.min(amendments.len());
+        let room = (WHOLE_BYTES + users_own).saturating_sub(with("").len());
+        with(&notes.fit(room.max(WHOLE_BYTES / 3)))
     }
 
     fn objective(&self) -> String {
@@ -68,80 +79,62 @@ impl Brief<'_> {
         }
     }
 
-    fn notes(&self) -> Vec<String> {
+    /// Messages that came by way of ticks, unless the amendments in this brief have them.
+    fn quoted_messages(&self) -> Vec<String> {
+        let (Heard::Answer(messages) | Heard::Messages(messages)) = self.heard else { return Vec::new() };
+        let is_shown = |said: &str| self.whole && self.goal.amendments.iter().any(|amendment| amendment.says(said));
+        let quote = |said: &String| format!("<user_message>{}</user_message>", data(text::head(said, 4000)));
+        messages.iter().filter(|said| !is_shown(said)).map(quote).collect()
+    }
+
+    fn write_notes(&self, notes: &mut Draft) {
         let goal = self.goal;
-        let mut checks = 0;
-        let mut notes: Vec<_> = goal.progress.missing.iter().map(|gap| explain(gap, &mut checks)).collect();
-        if matches!(goal.progress.missing.first(), Some(Gap::Doubt { .. })) {
-            notes.push(
-                "The checks pass, but that puts your claim in doubt. Mend the real cause; or, if the change is right, \
-                 report again, name the test or file and say why."
-                    .into(),
-            );
+        gaps::write(notes, goal);
+        if goal.handover.broke.total > 0 {
+            let broke = handover::listed(&goal.handover.broke);
+            notes.quote("Your last turn broke what passed before: <tests>", &broke, "</tests>", Keep::Start);
         }
-        notes.extend(goal.fresh_rewind().map(|rewind| {
-            format!(
+        if let Some(turns) = goal.progress.stuck_turns() {
+            let is_failing = goal.progress.rut.turns == turns;
+            let sign = if is_failing { "the checks have failed in the same way" } else { "nothing has changed" };
+            notes.say(format!(
+                "You seem stuck: for {turns} turns {sign}. Question your diagnosis and try another approach, or report \
+                 blocked. If you are getting on, tick what you finish: - [x] item"
+            ));
+        }
+        if let Some(rewind) = goal.fresh_rewind() {
+            notes.say(format!(
                 "The user rewound the files: they are back as they were {}. Later changes are gone, whatever you \
                  remember or reported. Read the files again before you edit them.",
                 rewind.to
-            )
-        }));
-        let quote = |said: &String| format!("<user_message>{}</user_message>", data(text::head(said, 4000)));
-        let waited = |what: &str| format!("You were waiting for <wait>{}</wait>. See where that stands.", data(what));
-        notes.extend(goal.waiting.iter().map(|waiting| waited(&waiting.what)));
-        notes.extend(
-            goal.progress.message.iter().map(|said| format!("The user resumed the goal and wrote: {}", quote(said))),
-        );
-        match self.heard {
-            Heard::Nothing | Heard::Objective => {}
-            Heard::Answer(messages) => {
-                notes.push("The user has answered your question.".into());
-                notes.extend(messages.iter().map(quote));
-            }
-            Heard::Messages(messages) => {
-                notes.extend(messages.iter().map(quote));
-                notes.push(
-                    "If what the user just wrote steers this goal, take it in and go on. If it is about something else, \
-                     or asks you to stop, deal with it alone and end with the line: GOAL off-topic"
-                        .into(),
-                );
-            }
+            ));
+        }
+        if let Some(waiting) = &goal.waiting {
+            let what = cut(&waiting.what, 200, Keep::Start);
+            notes.quote("You were waiting for <wait>", &what, "</wait>. See where that stands.", Keep::Start);
+        }
+        if let Heard::Answer(_) = self.heard {
+            notes.say("The user has answered your question.");
+        }
+        self.quoted_messages().into_iter().for_each(|message| notes.say(message));
+        if let Heard::Messages(_) = self.heard {
+            notes.say(
+                "If what the user just wrote steers this goal, take it in and go on. If it is about something else, \
+                 or asks you to stop, deal with it alone and end with the line: GOAL off-topic",
+            );
         }
         if goal.is_near_a_limit() {
-            notes.push("A limit is near: sum up what is done and left.".into());
+            notes.say("A limit is near: sum up what is done and left.");
         }
-        notes
     }
 }
 
-fn explain(gap: &Gap, checks: &mut usize) -> String {
-    let item = |requirement: &str| format!("<item>{}</item>", data(&text::excerpt(requirement, 200)));
-    match gap {
-        Gap::NoReport => "You gave no report.".into(),
-        Gap::NearMiss { fix } => data(fix),
-        Gap::Edited => "The user edited the goal during your turn, so your claim didn't count. Audit it anew.".into(),
-        Gap::NoAudit => "Not done: your report had no `- [x]` list of requirements with evidence.".into(),
-        Gap::Unticked { requirement } => format!("Not ticked: {}", item(requirement)),
-        Gap::NoEvidence { requirement } => format!("Add \"Evidence: what you saw\" to {}", item(requirement)),
-        Gap::Protected { changes, total } => {
-            let listed: Vec<_> = changes.iter().map(|change| data(&change.to_string())).collect();
-            let more =
-                if *total > changes.len() { format!(" and {} more", total - changes.len()) } else { String::new() };
-            format!("Not done: put these protected files back as they were: <files>{}</files>{more}", listed.join(", "))
-        }
-        Gap::Check { run, output } => {
-            *checks += 1;
-            let output =
-                if *checks > OUTPUTS || output.is_empty() { String::new() } else { format!("\n{}\n", data(output)) };
-            format!("<check>`{}` {}{output}</check>", data(&run.command), run.ending())
-        }
-        Gap::Doubt { doubt } => {
-            let detail = if doubt.detail.is_empty() { String::new() } else { format!("\n{}\n", data(&doubt.detail)) };
-            format!("<doubt>{}{detail}</doubt>", data(&doubt.what))
-        }
-        Gap::Refused { reason } => format!("The judge refused your claim: <reason>{}</reason>", data(reason)),
-        Gap::JudgeFailed { .. } => "The judge failed, which is no fault of yours. Give your report again.".into(),
+fn amendments(goal: &Goal) -> String {
+    if goal.amendments.is_empty() {
+        return String::new();
     }
+    let entries = amendments::entries(goal, data).join("\n");
+    format!("The user has said this since. It is part of the objective, and the later word wins:\n{entries}")
 }
 
 fn terms(goal: &Goal) -> String {
@@ -154,13 +147,6 @@ fn terms(goal: &Goal) -> String {
         line("These files must keep their content; you may add others beside them", &terms.protect),
     ];
     lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
-}
-
-fn history(goal: &Goal) -> String {
-    let line = |entry: Entry| format!("{}. {}", entry.turn, data(&text::excerpt(&entry.outcome, 200)));
-    let mut recent: Vec<_> = goal.history.entries().rev().take(RECENT_TURNS).map(line).collect();
-    recent.reverse();
-    if recent.is_empty() { String::new() } else { format!("<recent_turns>\n{}\n</recent_turns>", recent.join("\n")) }
 }
 
 /// How a worker under ticks ends its turn.
@@ -184,4 +170,9 @@ pub fn sum_up(why: &str) -> String {
         "{MARK} The goal {}. Call no more tools: sum up what is done and what is left, and end your message.",
         data(why)
     )
+}
+
+/// Why a tool call is refused that has been made too often.
+pub fn stop_repeating() -> String {
+    format!("{MARK} {}", gaps::repeating())
 }

@@ -1,6 +1,10 @@
 //! What models are told: briefs, the judge's packet and the skill. Pure; the wording is in `templates/`.
 
+mod amendments;
 pub mod brief;
+mod draft;
+mod gaps;
+mod handover;
 pub mod packet;
 pub mod skill;
 

@@ -1,8 +1,8 @@
-//! What the judge is given: the work's diff in at most 64 KB, and at most 56 KB more besides the objective.
+//! What the judge is given: the work's diff in at most 64 KB, and at most 60 KB more besides the user's own words.
 
 use std::collections::VecDeque;
 
-use super::{data, fill};
+use super::{amendments, data, fill};
 use crate::goal::change::{Change, Flag, Role};
 use crate::goal::decide::{CheckResult, Facts};
 use crate::goal::doubt::Doubt;
@@ -14,6 +14,7 @@ use crate::goal::{Goal, text};
 const DOUBTS: usize = 6000;
 const REFUSALS: usize = 4000;
 const SPECIFICATION: usize = 12_000;
+const VANISHED: usize = 3000;
 const CLAIMS: usize = 8000;
 const CHECKS: usize = 4000;
 const CHANGES: usize = 6000;
@@ -83,13 +84,18 @@ pub fn render(goal: &Goal, turn: &Turn, facts: &Facts, evidence: &Evidence) -> S
     let specifications: Vec<_> =
         evidence.specifications.iter().map(|(path, text)| indented(&format!("{path}:\n{text}"))).collect();
     let refusals: Vec<_> = goal.progress.refusals.iter().map(|reason| format!("- {reason}")).collect();
+    let vanished = goal.handover.checklist.revised(&turn.report.items).vanished;
+    let vanished: Vec<_> = vanished.iter().map(|requirement| format!("- {requirement}")).collect();
+    let amendments = amendments::entries(goal, quote);
     let has_tools = !evidence.tools.lines.is_empty();
     let if_any = |lines: &[String], budget| (!lines.is_empty()).then(|| section(lines, budget));
     let sections = [
+        ("amendments", (!amendments.is_empty()).then(|| amendments.join("\n"))),
         ("doubts", if_any(&doubts, DOUBTS)),
         ("specification_at_the_start", if_any(&specifications, SPECIFICATION)),
         ("your_earlier_refusals", if_any(&refusals, REFUSALS)),
         ("worker_claims", Some(section(&claims(turn, !has_tools), CLAIMS))),
+        ("vanished_items", if_any(&vanished, VANISHED)),
         ("checks", Some(section(&checks(goal, facts), CHECKS))),
         (
             "changes",

@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Thread;
+use crate::goal::amendments::Amendment;
 use crate::goal::{Goal, format, text};
 use crate::sys::files::{self, At, FileError};
 use crate::sys::log::OrLog;
@@ -22,6 +23,8 @@ const STAGING: &str = "tmp";
 const PATH: &str = "path";
 /// Names the turn whose questions the user has answered. The goal file says so only when that turn is saved.
 const ANSWERED: &str = "answered";
+/// The amendments as of the turn in progress, which the goal file gets only when that turn is saved.
+const AMENDED: &str = "amended";
 const GONE: &str = "gone";
 const DAY: i64 = 24 * 3600;
 pub(super) const KEPT_SECONDS: i64 = 30 * DAY;
@@ -106,13 +109,31 @@ impl Entry {
         self.remove(&[NEXT]);
     }
 
-    pub(super) fn note_answer(&self, thread: &Thread, goal: &Goal) -> Result<(), FileError> {
+    /// Keeps what the user has said in the turn in progress, and that no question is open if none is.
+    pub(super) fn note_words(&self, thread: &Thread, goal: &Goal) -> Result<(), FileError> {
         self.create(thread)?;
-        files::overwrite(&self.0.join(ANSWERED), due_turn(goal).as_bytes())
+        let amended = serde_json::to_vec(&(due_turn(goal), &goal.amendments)).expect("plain data");
+        files::replace(&self.0.join(AMENDED), &self.0.join(STAGING), &amended)?;
+        if goal.blockers.is_empty() {
+            files::overwrite(&self.0.join(ANSWERED), due_turn(goal).as_bytes())?;
+        }
+        Ok(())
     }
 
-    pub(super) fn has_answer(&self, goal: &Goal) -> bool {
-        self.read(ANSWERED).is_some_and(|answered| answered == due_turn(goal).as_bytes())
+    /// Brings a goal from its file up to date with [`Self::note_words`].
+    pub(super) fn add_words(&self, goal: &mut Goal) {
+        if !goal.blockers.is_empty() && self.read(ANSWERED).is_some_and(|turn| turn == due_turn(goal).as_bytes()) {
+            goal.blockers.clear();
+        }
+        let amended =
+            self.read(AMENDED).and_then(|bytes| serde_json::from_slice::<(String, Vec<Amendment>)>(&bytes).ok());
+        // Within a turn the list only grows, so the longer one is the later.
+        if let Some((turn, amendments)) = amended
+            && turn == due_turn(goal)
+            && amendments.len() > goal.amendments.len()
+        {
+            goal.amendments = amendments;
+        }
     }
 
     pub fn forget(&self) {

@@ -92,7 +92,10 @@ impl<'a> Locked<'a> {
         }
         self.link_work_branch(&stored.goal)?;
         self.keep_outgoing(&stored.goal.goal_id)?;
-        let synced = self.found.as_ref().and_then(|found| found.seal.as_ref()) != Some(&seal(&stored.goal));
+        // The goal as it was loaded may have had these from `save_words`, and so differ from the last save.
+        let has_new_words = stored.goal.amendments.last().is_some_and(|last| last.turn >= stored.goal.turns());
+        let synced =
+            has_new_words || self.found.as_ref().and_then(|found| found.seal.as_ref()) != Some(&seal(&stored.goal));
         let staged = if stored.is_approved() { self.stage(stored, &bytes, synced)? } else { None };
         files::replace(&thread.path, &thread.hidden("tmp"), &bytes)
             .inspect_err(|_| staged.iter().for_each(Entry::abandon))?;
@@ -154,10 +157,9 @@ impl<'a> Locked<'a> {
         Ok(None)
     }
 
-    /// Keeps that the user has answered: in the ledger, so that the goal file is still replaced only once a turn.
-    pub fn save_answer(&mut self, stored: &mut Stored) -> Result<(), StoreError> {
-        let noted = self.entry().and_then(|entry| entry.note_answer(self.thread, &stored.goal));
-        if noted.or_log("note the answer in the ledger").is_some() { Ok(()) } else { self.save(stored) }
+    /// Keeps what the user has said, in the goal file only if the ledger cannot be written.
+    pub fn save_words(&mut self, stored: &mut Stored) -> Result<(), StoreError> {
+        if self.thread.note_words(&stored.goal) { Ok(()) } else { self.save(stored) }
     }
 
     /// A note is disposable, so failing to write one is no reason to fail a turn.

@@ -53,6 +53,8 @@ pub struct Meter {
     pub counted: VecDeque<(String, u64)>,
     /// The opening of each input that the host keeps back until the agent stops.
     pub inputs: VecDeque<(String, Queued)>,
+    /// The opening of each message that the host has let go of, and has yet to show in the conversation.
+    pub released: VecDeque<String>,
     /// The host's own goal feature drives this conversation.
     pub rival: bool,
 }

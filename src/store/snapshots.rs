@@ -29,6 +29,7 @@ const REPLICAS: &str = "replicas";
 const TURNS: &str = "turns";
 const TRACKING: &str = "tracking";
 const SUITES: &str = "suites";
+const LAST_SUITES: &str = "last-suites";
 const PATIENCE: Duration = Duration::from_secs(20);
 
 pub struct Snapshots {
@@ -225,6 +226,15 @@ impl Snapshots {
 
     pub fn save_suites(&self, suites: &BTreeMap<String, Suite>) -> Result<(), FileError> {
         files::overwrite(&self.own_file(SUITES), &serde_json::to_vec(suites).expect("plain data"))
+    }
+
+    /// What each check's tests said the last time after a turn.
+    pub fn last_suites(&self) -> Option<BTreeMap<String, Suite>> {
+        read(&self.own_file(LAST_SUITES))
+    }
+
+    pub fn save_last_suites(&self, suites: &BTreeMap<String, Suite>) -> Result<(), FileError> {
+        write(&self.own_file(LAST_SUITES), suites)
     }
 
     /// Where the copies for replays are made.

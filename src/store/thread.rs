@@ -16,6 +16,7 @@ use crate::goal::{Goal, pause};
 use crate::sys::clock;
 use crate::sys::files::{self, At, Stamp};
 use crate::sys::lock::Lock;
+use crate::sys::log::OrLog;
 use crate::sys::procs::Process;
 
 /// Locks, notes and logs; hidden, so that `ls` shows only goal files.
@@ -129,11 +130,15 @@ impl Thread {
             }
         };
         let note = note.fitted_to(&goal);
-        if !goal.blockers.is_empty() && Entry::of(self).is_some_and(|entry| entry.has_answer(&goal)) {
-            goal.blockers.clear();
-        }
+        Entry::of(self).inspect(|entry| entry.add_words(&mut goal));
         let newly_paused = !was_unapproved && goal.is_paused_for(pause::Reason::Unapproved);
         Ok(Stored { goal, note, foreign, unapproved, newly_paused, saved })
+    }
+
+    /// Keeps the user's answer or amendments in the ledger, so that the goal file is still replaced only once a turn.
+    /// Call it under the lock. Returns whether that worked.
+    pub fn note_words(&self, goal: &Goal) -> bool {
+        Entry::of(self).is_some_and(|entry| entry.note_words(self, goal).or_log("keep the user's words").is_some())
     }
 
     pub fn note(&self) -> Note {

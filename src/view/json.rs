@@ -43,6 +43,7 @@ pub fn goal(mut card: Card) -> GoalJson {
         ("needs_person", card.needs_person().into()),
         ("turns", turns.into()),
         ("last_outcome", last_outcome.into()),
+        ("answer", card.goal.answer().into()),
         ("tree_changed", card.tree_changed.into()),
     ];
     fields.extend(derived.map(|(name, value): (&str, Value)| (name.into(), value)));

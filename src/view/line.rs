@@ -13,7 +13,7 @@ pub fn status(card: &Card) -> String {
         }
         State::Blocked => format!(" · {}", text::excerpt(&card.goal.blockers.join(" "), 40)),
         State::Waiting { seconds, .. } => format!(" · {} left", amount::rough_duration(*seconds)),
-        _ => String::new(),
+        _ => card.goal.handover.checklist.score().map(|score| format!(" · {score} ticked")).unwrap_or_default(),
     };
     let budget = card.budget();
     format!(
@@ -38,7 +38,8 @@ pub fn news(card: &Card, dialect: Dialect) -> String {
         State::Running | State::Ready => {
             let missing = gap::summarize(&goal.progress.missing).map(|missing| format!("not done: {missing}"));
             let news = missing.or_else(|| goal.history.last().map(|entry| text::excerpt(&entry.outcome, 100)));
-            format!("Goal turn {}: {}", goal.budget(goal.turns(), card.unsaved).turns, news.unwrap_or_default())
+            let score = goal.handover.checklist.score().map(|score| format!(" ({score} ticked)")).unwrap_or_default();
+            format!("Goal turn {}: {}{score}", goal.budget(goal.turns(), card.unsaved).turns, news.unwrap_or_default())
         }
         State::Complete => format!("Goal complete in {}; {why}.", spent(card)),
         State::Blocked => format!("Goal blocked: {why}\nNext: {next}."),

@@ -7,6 +7,7 @@ use super::card::Card;
 use super::paint::{BOLD, DIM, PLAIN, Styled, WARN, paint};
 use super::receipt;
 use crate::goal::Edit;
+use crate::goal::amendments::Amendment;
 
 pub struct Log {
     pub card: Card,
@@ -29,7 +30,12 @@ pub fn text(log: &Log) -> Styled {
     let output = |turn: u64| log.outputs.get(&turn).map(|path| detail(DIM, &format!("output: {}", path.display())));
     let mut edits = goal.edits.iter().peekable();
     let edited = |edit: &Edit| paint(WARN, &format!("edited {}", receipt::edit_line(edit))) + "\n";
+    let mut amendments = goal.amendments.iter().peekable();
+    let amended = |said: &Amendment| {
+        paint(WARN, &format!("amended {}", receipt::amendment_line(said).replace('\n', "\n  "))) + "\n"
+    };
     for entry in goal.history.entries() {
+        page.extend(std::iter::from_fn(|| amendments.next_if(|said| said.turn <= entry.turn)).map(amended));
         page.extend(std::iter::from_fn(|| edits.next_if(|edit| edit.turn <= entry.turn)).map(edited));
         page += heading(entry.turn, &entry.ts);
         page.extend(entry.actions.iter().map(|action| detail(DIM, &format!("· {action}"))));
@@ -39,7 +45,12 @@ pub fn text(log: &Log) -> Styled {
         page.extend(entry.decision.map(|decision| detail(PLAIN, &format!("→ {decision}"))));
         page.extend(output(entry.turn));
     }
+    page.extend(amendments.map(amended));
     page.extend(edits.map(edited));
+    // `show` has the answer of the current goal.
+    if log.earlier {
+        page.extend(goal.answer().map(|answer| paint(BOLD, "answer") + "\n" + detail(PLAIN, answer)));
+    }
     match output(goal.next_turn()) {
         Some(output) => page += heading(goal.next_turn(), "not finished") + output,
         None if goal.history.is_empty() => page += "No turn has been recorded.\n",

@@ -15,6 +15,7 @@ pub fn text(card: &Card) -> String {
             page += &format!("\n### {title}\n\n- {}\n", items.join("\n- "));
         }
     };
+    section("Amendments", goal.amendments.iter().map(|said| literal(&receipt::amendment_line(said))).collect());
     if let Some(found) = &goal.verification {
         let proof =
             |proof: &Proof| format!("[x] {}. Evidence: {}", literal(&proof.requirement), literal(&proof.evidence));
@@ -37,6 +38,7 @@ pub fn text(card: &Card) -> String {
         );
     }
     if !goal.is_complete() {
+        section("Checklist", goal.handover.checklist.score().into_iter().map(|score| score + " ticked").collect());
         section("Still missing", goal.progress.missing.iter().map(|gap| literal(&gap.summary())).collect());
     }
     section("Edits", goal.edits.iter().map(|edit| literal(&receipt::edit_line(edit))).collect());

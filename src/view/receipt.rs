@@ -2,6 +2,7 @@
 
 use super::card::Card;
 use super::paint::{BAD, GOOD, PLAIN, Rows, WARN};
+use crate::goal::amendments::Amendment;
 use crate::goal::doubt::Doubt;
 use crate::goal::verification::{CheckRun, Verification};
 use crate::goal::{Actor, Edit, Goal, text};
@@ -25,6 +26,13 @@ pub fn check_line(run: &CheckRun) -> String {
 pub(super) fn edit_line(edit: &Edit) -> String {
     let by = if edit.by == Actor::Agent { " from an agent's shell" } else { "" };
     format!("at turn {}{by}: {}", edit.turn, edit.changes.join("; "))
+}
+
+pub(super) fn amendment_line(amendment: &Amendment) -> String {
+    let relayed = if amendment.is_relayed() { ", relayed by an agent" } else { "" };
+    let question =
+        amendment.question.as_ref().map(|question| format!(", answering \"{}\"", text::excerpt(question, 100)));
+    format!("at turn {}{relayed}{}: {}", amendment.turn, question.unwrap_or_default(), amendment.text.trim())
 }
 
 pub(super) fn tree_line(card: &Card, receipt: &Verification) -> Option<String> {

@@ -11,15 +11,16 @@ use crate::goal::terms::{Judge, quoted};
 use crate::goal::{amount, text};
 
 pub fn text(card: &Card, dialect: Dialect) -> Styled {
-    with_objective(card, dialect, card.goal.objective.as_str())
+    page(card, dialect, &|text| text.into())
 }
 
-/// For a reply, where a long objective would push the rest off the screen.
+/// For a reply, where a long objective or answer would push the rest off the screen.
 pub fn compact(card: &Card, dialect: Dialect) -> Styled {
-    with_objective(card, dialect, &card.goal.objective.excerpt(300))
+    page(card, dialect, &|text| text::excerpt(text, 300))
 }
 
-fn with_objective(card: &Card, dialect: Dialect, objective: &str) -> Styled {
+/// `shorten` is for the texts that can have any length.
+fn page(card: &Card, dialect: Dialect, shorten: &dyn Fn(&str) -> String) -> Styled {
     let goal = &card.goal;
     let reason =
         goal.pause.as_ref().map(|pause| format!(" ({})", pause.reason.name().replace('_', " "))).unwrap_or_default();
@@ -36,7 +37,14 @@ fn with_objective(card: &Card, dialect: Dialect, objective: &str) -> Styled {
         rows.list("question", BAD, goal.blockers.iter().cloned());
     }
     rows.add("used", PLAIN, &usage(card));
-    rows.list("last", PLAIN, goal.history.last().map(|entry| text::excerpt(&entry.outcome, 300)));
+    rows.list("amended", PLAIN, goal.amendments.iter().map(|amendment| shorten(&receipt::amendment_line(amendment))));
+    match goal.answer() {
+        Some(answer) => rows.add("answer", PLAIN, &shorten(answer)),
+        None => {
+            rows.list("last", PLAIN, goal.history.last().map(|entry| text::excerpt(&entry.outcome, 300)));
+            rows.list("checklist", PLAIN, goal.handover.checklist.score());
+        }
+    }
     match &goal.verification {
         Some(verification) if verification.tree.is_some() => receipt::add_rows(&mut rows, card, verification),
         _ => add_terms(&mut rows, card),
@@ -58,7 +66,7 @@ fn with_objective(card: &Card, dialect: Dialect, objective: &str) -> Styled {
         rows.list("driver", PLAIN, driver(card));
     }
     rows.add("next", BOLD, &card.next_step(dialect));
-    status + " " + place + "\n" + paint(BOLD, objective) + "\n\n" + rows.0
+    status + " " + place + "\n" + paint(BOLD, &shorten(goal.objective.as_str())) + "\n\n" + rows.0
 }
 
 fn add_terms(rows: &mut Rows, card: &Card) {

@@ -135,6 +135,34 @@ fn a_worker_that_is_stuck_on_denied_tools_pauses() {
 }
 
 #[test]
+fn what_the_user_says_with_resume_in_mid_turn_is_kept() {
+    // A worker may not resume its goal, so the user's own shell does it.
+    let project =
+        claude(&[format!("{OPENS}echo > $OUT/begun; until [ -e $OUT/said ]; do sleep 0.05; done\n{}", ends(WORKING))]);
+    let runner = project.spawn(&["run", "tidy up", "--once", "--agent", "claude"]);
+    project.awaits("begun");
+    project.sh("goal-state resume 'use tabs' && touch $OUT/said").succeeds();
+    finish(runner).exits(4);
+    assert_eq!(project.goal()["amendments"][0]["text"], "use tabs");
+
+    for (driver, goal) in play(&[Ticks, Hooks], &[], Script { meanwhile: "goal-state resume 'use tabs'", ..PLAIN }, 0) {
+        assert_eq!(goal["amendments"][0]["text"], "use tabs", "under {driver:?}: {goal:#}");
+    }
+}
+
+#[test]
+fn a_turn_leaves_its_report_checklist_and_files_and_counts_towards_being_stuck() {
+    let script = Script { meanwhile: "touch new.txt", report: "GOAL working: half\n- [ ] a\n- [ ] b", ..PLAIN };
+    for (driver, goal) in play(EVERY_DRIVER, &["--check", "false"], script, 0) {
+        let handover = &goal["handover"];
+        assert_eq!(handover["report"], script.report, "under {driver:?}");
+        assert_eq!(handover["checklist"]["items"][1]["requirement"], "b", "under {driver:?}");
+        assert!(handover["files"]["first"].to_string().contains("new.txt"), "under {driver:?}: {handover}");
+        assert_eq!(goal["progress"]["rut"]["turns"], 1, "under {driver:?}");
+    }
+}
+
+#[test]
 fn a_limit_pauses() {
     expect(EVERY_DRIVER, &["--max-turns", "1"], PLAIN, Some("limit"), 1);
     expect(WATCHING_DRIVERS, &["--max-tokens", "100"], Script { tokens: 100, ..PLAIN }, Some("limit"), 1);

@@ -19,6 +19,7 @@ mod list;
 mod log;
 mod manual;
 mod mcp;
+mod memory;
 mod notify;
 mod optimistic_lock;
 mod queue;

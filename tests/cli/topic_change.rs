@@ -46,9 +46,9 @@ fn the_worker_can_say_that_a_message_was_about_something_else() {
 #[test]
 fn only_the_last_three_of_the_users_own_messages_count() {
     let project = project_with(&["migrate"]);
-    project.after_hearing(&["stop", "one", "two", "three"]).succeeds();
     let automatic = ["/goal stop", "/loop /goal continue", "<task-notification>stop the goal.", "[goal-state] stop"];
     project.after_hearing(&automatic).succeeds().omits("<user_message>");
+    project.after_hearing(&["stop", "one", "two", "three"]).succeeds();
     project.after_hearing(&[&["stop", "one", "two"][..], &automatic].concat()).exits(4);
 }
 

@@ -4,14 +4,16 @@ use super::control::{change, reactivate};
 use crate::app::caller::Caller;
 use crate::app::place::Place;
 use crate::app::{Done, Error};
+use crate::goal::amendments::Kind;
 use crate::goal::owner::Driver;
-use crate::goal::text;
+use crate::sys::clock;
 
-/// `message` goes to the worker in the next brief.
+/// `message` amends the goal, and the worker gets it in its next brief.
 pub fn resume(place: &Place, caller: &Caller, message: Option<&str>) -> Result<Done, Error> {
     change(place, caller, Some("resume"), |locked, stored| {
+        // Before the goal is resumed, which closes the question that this may answer.
+        stored.goal.amend(message.unwrap_or_default(), Kind::Resume, caller.actor, clock::now());
         let said = reactivate(locked.thread, &place.workspace, caller, stored)?;
-        stored.goal.progress.message = message.map(|message| text::head(message, 4000).into());
         stored.goal.branch = stored.goal.branch.take().or(place.branch.clone());
         // An agent's shell cannot drive in a live owner's place.
         if caller.owner.as_ref().is_some_and(|owner| owner.driver != Driver::Ticks)

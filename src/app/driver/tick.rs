@@ -30,7 +30,7 @@ pub struct Recorded {
     pub finished: Option<Card>,
 }
 
-/// Safe to repeat: it saves the goal only to pause it or to follow it to a new branch.
+/// Safe to repeat: it saves the goal only to pause it or to follow it to a new branch, and keeps each message once.
 pub fn begin(place: &Place, caller: &Caller, messages: &[String], wants_whole: bool) -> Result<Tick, Error> {
     let thread = place.existing_thread()?;
     let mut locked = thread.lock(PATIENCE)?;
@@ -46,7 +46,7 @@ pub fn begin(place: &Place, caller: &Caller, messages: &[String], wants_whole: b
         turn::settle(&mut locked, &mut stored)?;
         let reader = caller.owner.as_ref().and_then(|owner| owner.session.as_deref()).unwrap_or_default();
         let head = if place.branch().is_some() { turn::head(&thread, &place.workspace, &stored)? } else { None };
-        let start = Start { cause: Cause::Tick, messages: &messages, head, reader };
+        let start = Start { cause: Cause::Tick, messages: &messages, by: caller.actor, head, reader };
         turn::apply(&mut locked, &mut stored, Event::Begin(start))?
     } else if stored.goal.wants_work() {
         // The worker asks for the brief of a turn that its driver has begun.

@@ -6,7 +6,7 @@ use super::judge::ChosenJudge;
 use super::scrutiny::{self, Claimed};
 use super::work::WorkView;
 use super::workspace::Workspace;
-use super::{check, evidence, protection};
+use super::{broken_tests, check, evidence, protection};
 use crate::app::Error;
 use crate::goal::Goal;
 use crate::goal::decide::{Facts, Judgement, Need};
@@ -74,6 +74,7 @@ impl<'a> Gatherer<'a> {
                 if !passed && turn.report.claim == Some(Claim::Done) {
                     facts.out_of_sight = scrutiny::out_of_sight(thread, goal, view);
                 }
+                facts.broken_tests = broken_tests::find(&view.snapshots, facts.checks.as_deref().unwrap_or_default());
                 if view.now.as_ref().map(|now| now.id) != seen {
                     facts.work = None;
                     facts.protected = None;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::goal::live::{Activity, Event};
 use crate::goal::{report, text};
 use crate::host::Host;
-use crate::host::signal::Signal;
+use crate::host::signal::{Queued, Signal};
 use crate::prompt::packet::ToolLog;
 use crate::store::Stored;
 use crate::store::note::Meter;
@@ -44,7 +44,10 @@ pub fn follow(host: &dyn Host, meter: &mut Meter, transcript: Option<&Path>) {
 }
 
 /// Tells the turn what the transcript has gained, as long as the conversation's work is the goal's.
-pub fn charge(host: &dyn Host, transcript: Option<&Path>, stored: &mut Stored) {
+/// Returns whether that has amended the goal, which the caller must then keep.
+#[must_use]
+pub fn charge(host: &dyn Host, transcript: Option<&Path>, stored: &mut Stored) -> bool {
+    let amendments = stored.goal.amendments.len();
     let is_running = stored.note.live.is_running();
     if is_running || stored.goal.is_active() {
         let (meter, mut activity) = (&mut stored.note.scratch.meter, Activity::default());
@@ -55,6 +58,7 @@ pub fn charge(host: &dyn Host, transcript: Option<&Path>, stored: &mut Stored) {
         stored.step(Event::Did(&activity));
     }
     stored.note.scratch.meter.counting &= stored.goal.is_active() && !stored.note.live.is_planning();
+    stored.goal.amendments.len() > amendments
 }
 
 /// Reads what the host has written since the last time.
@@ -101,7 +105,17 @@ pub fn count(signal: &Signal, meter: &mut Meter, activity: &mut Activity) -> Opt
         Signal::Dequeued(input) => {
             let position =
                 input.map_or(Some(0), |input| meter.inputs.iter().position(|(queued, _)| input.starts_with(queued)));
-            position.map(|position| meter.inputs.remove(position));
+            if let Some((opening, Queued::Message)) = position.and_then(|position| meter.inputs.remove(position)) {
+                meter.released.push_back(opening);
+                meter.released.drain(..meter.released.len().saturating_sub(REMEMBERED));
+            }
+        }
+        // A queued shell command or a message that was taken back never comes as such a row.
+        Signal::Delivered(message) => {
+            if let Some(position) = meter.released.iter().position(|opening| message.starts_with(opening)) {
+                meter.released.remove(position);
+                activity.messages.push((*message).into());
+            }
         }
         _ => {}
     }

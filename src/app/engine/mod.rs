@@ -1,6 +1,7 @@
 //! What every driver shares: lock, load, step or decide, gather facts, save.
 
 pub(super) mod baseline;
+mod broken_tests;
 pub(super) mod card;
 pub(super) mod check;
 mod check_writes;

@@ -22,10 +22,11 @@ use crate::view::card::Card;
 use crate::view::run::Event;
 
 /// Steps the turn in progress, and keeps at once what must not rest on the note: a pause, a move to another branch
-/// or the user's answer. The caller saves the note.
+/// or the user's words. The caller saves the note.
 pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Result<Effect, Error> {
     let was_active = stored.goal.is_active();
     let was_blocked = !stored.goal.blockers.is_empty();
+    let amendments = stored.goal.amendments.len();
     let work_branch = stored.goal.work_branch.clone();
     let was_running = stored.note.live.is_running();
     let effect = stored.step(event);
@@ -35,8 +36,8 @@ pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Re
         notify::announce(locked.thread, &stored.goal);
     } else if stored.goal.work_branch != work_branch {
         locked.save(stored)?;
-    } else if was_blocked && stored.goal.blockers.is_empty() {
-        locked.save_answer(stored)?;
+    } else if (was_blocked && stored.goal.blockers.is_empty()) || stored.goal.amendments.len() > amendments {
+        locked.save_words(stored)?;
     }
     // A turn that is cut short never comes to the decision, which takes the snapshot of any other.
     if was_running && !stored.note.live.is_running() {
@@ -165,9 +166,12 @@ impl Ending<'_> {
 
     /// Looks again at all that a check or the judge can have changed, the time that they took included.
     fn sum_up(&self, thread: &Thread, stored: &mut Stored, closing: &mut Closing) -> Result<Turn, Error> {
-        if let (Some(host), None) = (self.host, self.tools) {
-            meter::charge(host, None, stored);
+        if let (Some(host), None) = (self.host, self.tools)
+            && meter::charge(host, None, stored)
+        {
+            thread.note_words(&stored.goal);
         }
+        closing.sees_calls = self.host.is_some();
         if self.minds_branch {
             closing.head = head(thread, self.workspace, stored)?;
         }

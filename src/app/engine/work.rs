@@ -22,6 +22,8 @@ use crate::sys::{files, since_commit};
 
 /// A larger file is not read as text.
 const MOST_TEXT: u64 = 4 << 20;
+/// How many changed files a decision is told by name.
+const LISTED: usize = 30;
 
 /// One worktree as it is now, beside the goal's start.
 ///
@@ -233,6 +235,7 @@ impl<'a> WorkView<'a> {
             commit: self.workspace.checkout.as_ref().and_then(|git| git.commit()),
             digest: self.digest(),
             files: self.changes.len(),
+            changes: self.changes.iter().take(LISTED).map(Changed::change).collect(),
             worktree: (*root != home.root).then(|| root.to_string_lossy().into()),
         }
     }

@@ -1,6 +1,8 @@
 //! Whether a turn begins, and with which brief.
 
+use super::messages::keep_steering;
 use super::{Alarm, Backlog, Cause, Effect, Head, Live, Now, Phase, Presence, QUIET_SECONDS, Start, ThisDrive};
+use crate::goal::amendments::Kind;
 use crate::goal::pause::{Halt, Reason};
 use crate::goal::thread_id::DETACHED;
 use crate::goal::turn::Admission;
@@ -28,7 +30,6 @@ impl Live {
         if let Err(refusal) = self.open_turn(goal, start, now) {
             return refusal;
         }
-        self.turn.advice_seen = true;
         let is_first = self.note_whole_brief(goal, start.reader);
         self.turn.whole_brief |= is_first;
         let whole = if start.cause == Cause::Tick { self.turn.whole_brief } else { is_first };
@@ -41,16 +42,22 @@ impl Live {
         if goal.is_active() && self.is_running() && self.quiet_for(now) <= QUIET_SECONDS {
             self.beat(now);
         }
-        let steering = self.take_answer(goal, start);
+        let steering = self.take_answer(goal, start, now);
         match goal.admit(steering, self.turn.spent, now.wall) {
             Admission::Stopped => return Err(Effect::Stopped),
-            Admission::MustPause(halt) => return Err(self.pause(goal, halt)),
+            Admission::MustPause(halt) => {
+                if halt.reason == Reason::TopicChange {
+                    keep_steering(goal, steering, start, now);
+                }
+                return Err(self.pause(goal, halt));
+            }
             Admission::NotYet { seconds } if start.cause != Cause::Wake => return Err(Effect::Wait { seconds }),
             Admission::NotYet { .. } | Admission::Due => {}
         }
         if let Some(halt) = start.head.as_ref().and_then(|head| head.follow(goal)) {
             return Err(self.pause(goal, halt));
         }
+        keep_steering(goal, steering, start, now);
         self.start_clock(now);
         self.turn.began_ns.get_or_insert(now.file_ns);
         self.turn.edits_seen = goal.edits.len();
@@ -65,22 +72,11 @@ impl Live {
         Ok(())
     }
 
-    /// Takes the first message as the answer to the worker's question, if there is one, and returns the others.
-    fn take_answer<'m>(&mut self, goal: &mut Goal, start: &Start<'m>) -> &'m [String] {
-        let Some((_, others)) = start.messages.split_first() else { return &[] };
-        if goal.is_active() && !goal.blockers.is_empty() {
-            goal.blockers.clear();
-            self.turn.answered = true;
-            return others;
-        }
-        // A tick that is repeated brings the same answer again, which must not be read as steering.
-        self.turn.answered &= start.cause == Cause::Tick;
-        if self.turn.answered { others } else { start.messages }
-    }
-
     /// Whether `reader` has yet to get the whole brief for the goal as it is now. Notes that it is about to.
     fn note_whole_brief(&mut self, goal: &Goal, reader: &str) -> bool {
-        let version = text::digest(format!("{reader}\0{}", goal.edits.len()));
+        // Any other amendment was said to the worker itself.
+        let resumes = goal.amendments.iter().filter(|amendment| amendment.kind == Kind::Resume).count();
+        let version = text::digest(format!("{reader}\0{}\0{resumes}", goal.edits.len()));
         self.drive.briefed.replace(version.clone()) != Some(version)
     }
 
@@ -146,10 +142,11 @@ impl Live {
         if !goal.is_active() && self.is_running() {
             self.start_clock(now);
         }
-        self.turn.advice_seen = false;
         self.turn.spoke = false;
         self.turn.asked = false;
         self.turn.refusals = 0;
+        self.turn.streak = Default::default();
+        self.turn.calls.streak = Default::default();
         self.turn.denials = 0;
         self.turn.faults = 0;
         self.drive.faults_in_a_row = 0;

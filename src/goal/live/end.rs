@@ -1,12 +1,12 @@
 //! From the worker's report to `decide`, and on to the next turn.
 
 use super::{Alarm, Cause, Conversation, Effect, Head, LastTurn, Live, Now, Start};
-use crate::goal::Goal;
 use crate::goal::decide::Decision;
 use crate::goal::limits::Spent;
 use crate::goal::pause::{Halt, Reason};
 use crate::goal::report::{Claim, Report};
 use crate::goal::turn::Turn;
+use crate::goal::{Actor, Goal};
 
 /// Time for the host to take the input that it had kept back.
 const YIELD_SECONDS: u64 = 3;
@@ -20,6 +20,8 @@ pub struct Closing {
     pub report: Report,
     /// Tool calls by the worker's own account, where the driver sees none.
     pub actions: Vec<String>,
+    /// The driver sees the worker's tool calls.
+    pub sees_calls: bool,
     pub conversation: Conversation,
     /// What to tell the user if the host refuses the worker's tools.
     pub permission_advice: String,
@@ -55,6 +57,7 @@ pub fn conclude(goal: &mut Goal, live: &mut Live, closing: &mut Closing, now: No
             .is_thwarted()
             .then(|| format!("the agent is stuck on denied permissions; {}", closing.permission_advice)),
         background: live.awaited_tasks(closing),
+        calls_are_seen: closing.sees_calls || calls.count > 0,
         calls,
     }
 }
@@ -126,11 +129,8 @@ impl Live {
     }
 
     pub(super) fn record(&mut self, goal: &mut Goal, turn: &Turn, decision: Decision, now: Now) -> Effect {
-        let advice = goal.progress.message.take();
+        self.forget_off_topic(goal, turn);
         goal.record(turn, decision, now.wall);
-        if !self.turn.advice_seen {
-            goal.progress.message = advice;
-        }
         self.turn.spent = Spent::default();
         if turn.calls.count > 0 {
             self.drive.bare_continuations = 0;
@@ -154,7 +154,7 @@ impl Live {
             return Effect::Wait { seconds: goal.seconds_to_wait(now.wall) };
         }
         // The branch was looked at as the turn ended, a moment ago.
-        let start = Start { cause: Cause::Loop, messages: &[], head: None, reader };
+        let start = Start { cause: Cause::Loop, messages: &[], by: Actor::User, head: None, reader };
         let backlog = conversation.backlog;
         // What the user has typed would wait for as long as we block stops.
         if conversation.can_wake && (backlog.message || backlog.command) && goal.wants_work() {

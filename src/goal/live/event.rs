@@ -1,11 +1,12 @@
 //! What drivers tell [`step`](super::step), and what it answers.
 
 use super::Alarm;
+use crate::goal::Actor;
 use crate::goal::decide::Decision;
 use crate::goal::fault::{Fault, RetryPolicy};
 use crate::goal::pause::Halt;
 use crate::goal::report::Claim;
-use crate::goal::turn::{Calls, Turn};
+use crate::goal::turn::{Calls, Streak, Turn};
 
 #[derive(Debug)]
 pub enum Event<'a> {
@@ -29,7 +30,7 @@ pub enum Event<'a> {
     /// News from the transcript or the agent's output.
     Did(&'a Activity),
     /// A tool call is about to run.
-    ToolCall(&'a Conversation),
+    ToolCall(&'a ToolCall, &'a Conversation),
     /// The agent or the gate is still at work.
     Heartbeat,
     /// The host has stopped to ask the user about a tool call.
@@ -105,6 +106,8 @@ pub enum Effect {
     Yield,
     /// No more work may be done. The words follow "The goal".
     Refuse(String),
+    /// This call has been made too many times in a row. Other work may go on.
+    RefuseRepeat,
     /// The worker has ignored refusals, so end its turn for it.
     CutShort(String),
     /// Ask the worker whether the user's message was about the goal.
@@ -130,6 +133,8 @@ pub struct Start<'a> {
     pub cause: Cause,
     /// What the user has written since the last turn.
     pub messages: &'a [String],
+    /// `Agent` if an agent passes them on.
+    pub by: Actor,
     /// `None` outside git, and where `--thread` sets branches aside.
     pub head: Option<Head>,
     /// Names who gets the brief, since each reader needs the whole one once.
@@ -146,6 +151,13 @@ pub enum Cause {
     Wake,
 }
 
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ToolCall {
+    /// The host's id for it, by which a second copy of a hook is told from a repeat.
+    pub id: Option<String>,
+    pub identity: Streak,
+}
+
 /// What is checked out.
 #[derive(Clone, Debug)]
 pub struct Head {
@@ -159,6 +171,8 @@ pub struct Head {
 pub struct Activity {
     pub tokens: u64,
     pub calls: Calls,
+    /// What the user typed in mid-turn, as the host handed it to the model.
+    pub messages: Vec<String>,
     /// Tool calls that the host refused.
     pub denials: u64,
     /// The host has summed up the conversation, and the brief with it.
@@ -210,6 +224,7 @@ impl Activity {
     pub fn extend(&mut self, later: &Self) {
         self.tokens = self.tokens.saturating_add(later.tokens);
         self.calls.extend(&later.calls);
+        self.messages.extend_from_slice(&later.messages);
         self.denials = self.denials.saturating_add(later.denials);
         self.compacted |= later.compacted;
         self.interrupted |= later.interrupted;

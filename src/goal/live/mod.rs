@@ -13,6 +13,7 @@ mod end;
 mod event;
 mod failure;
 pub mod guard;
+mod messages;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -23,14 +24,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use self::end::{Closing, conclude};
-pub use self::event::{Activity, Backlog, Cause, Conversation, Effect, Event, Head, Start, Task};
+pub use self::event::{Activity, Backlog, Cause, Conversation, Effect, Event, Head, Start, Task, ToolCall};
 pub use self::state::{Signs, State};
 use super::Goal;
 use super::fault::Fault;
 use super::limits::Spent;
 use super::pause::Halt;
 use super::timestamp::Timestamp;
-use super::turn::Calls;
+use super::turn::{Calls, Streak};
 
 /// A driver that gives no sign of life for this long has stalled.
 const QUIET_SECONDS: u64 = 30 * 60;
@@ -73,12 +74,13 @@ struct ThisTurn {
     phase: Phase,
     /// How many edits the goal had when the worker was briefed.
     edits_seen: usize,
-    /// The worker has been briefed since the last `resume`, and so has had its advice.
-    advice_seen: bool,
     /// When the turn began, on the files' clock.
     began_ns: Option<i64>,
     spent: Spent,
     calls: Calls,
+    /// Of the calls that we were asked about, and the id of the last.
+    streak: Streak,
+    last_call: Option<String>,
     /// Tool calls that the host refused.
     denials: u64,
     /// Tool calls that we refused since the goal stopped.
@@ -152,8 +154,8 @@ pub fn step(goal: &mut Goal, live: &mut Live, event: Event, now: Now) -> Effect 
         Event::Input { start, planning } => live.hear(goal, &start, planning, now),
         Event::AlarmRang { alarm, start, backlog } => live.wake(goal, alarm, &start, backlog, now),
         Event::WakeUpArrived { planning } => live.confirm_wake_up(goal, planning),
-        Event::Did(activity) => live.count(activity),
-        Event::ToolCall(conversation) => live.admit_tool_call(goal, conversation, now),
+        Event::Did(activity) => live.count(goal, activity, now),
+        Event::ToolCall(call, conversation) => live.admit_tool_call(goal, call, conversation, now),
         Event::Heartbeat => live.heartbeat(goal, now),
         Event::PermissionPrompt => live.await_permission(now),
         Event::PlanMode => live.plan(),

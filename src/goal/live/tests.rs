@@ -1,5 +1,5 @@
 use super::*;
-use crate::goal::Draft;
+use crate::goal::amendments;
 use crate::goal::decide::{Decision, Next};
 use crate::goal::fault::{Kind, RetryPolicy};
 use crate::goal::limits::Limit;
@@ -8,6 +8,7 @@ use crate::goal::pause::Reason;
 use crate::goal::progress::Progress;
 use crate::goal::thread_id::ThreadId;
 use crate::goal::turn::Turn;
+use crate::goal::{Actor, Draft};
 
 struct Scene {
     goal: Goal,
@@ -36,11 +37,11 @@ impl Scene {
     }
 
     fn begin(&mut self, cause: Cause, messages: &[String]) -> Effect {
-        self.send(Event::Begin(Start { cause, messages, head: None, reader: "" }))
+        self.send(Event::Begin(Start { cause, messages, by: Actor::User, head: None, reader: "" }))
     }
 
     fn call(&mut self) -> Effect {
-        self.send(Event::ToolCall(&Conversation::default()))
+        self.send(Event::ToolCall(&ToolCall::default(), &Conversation::default()))
     }
 
     fn fail(&mut self, kind: Kind) -> Effect {
@@ -53,7 +54,12 @@ impl Scene {
     fn end(&mut self) -> Turn {
         let mut closing = Closing { number: self.goal.next_turn(), ..Closing::default() };
         let turn = conclude(&mut self.goal, &mut self.live, &mut closing, self.now);
-        let decision = Box::new(Decision { next: Next::GoOn, progress: Progress::default(), verification: None });
+        let decision = Box::new(Decision {
+            next: Next::GoOn,
+            progress: Progress::default(),
+            handover: Default::default(),
+            verification: None,
+        });
         self.send(Event::Decided { turn: &turn, decision });
         turn
     }
@@ -123,15 +129,44 @@ fn an_answer_that_a_tick_repeats_is_no_steering_but_the_same_word_in_a_conversat
 }
 
 #[test]
-fn advice_is_kept_until_a_brief_has_carried_it() {
+fn advice_given_in_mid_turn_brings_the_whole_brief_once() {
     let mut scene = Scene::in_a_turn();
+    scene.goal.amend("use tabs", amendments::Kind::Resume, Actor::User, scene.now.wall);
     scene.send(Event::Resume);
-    scene.goal.progress.message = Some("use tabs".into());
-    scene.end();
-    assert!(scene.goal.progress.message.is_some());
-    scene.begin(Cause::Loop, &[]);
-    scene.end();
-    assert_eq!(scene.goal.progress.message, None);
+    for whole in [true, false] {
+        scene.end();
+        assert_eq!(scene.begin(Cause::Loop, &[]), Effect::Work { whole, answered: false });
+    }
+}
+
+#[test]
+fn steering_is_kept_once_and_the_same_words_said_again_later_win_again() {
+    let said = |scene: &Scene| scene.goal.amendments.iter().map(|said| said.text.clone()).collect::<Vec<_>>();
+    let (tabs, spaces) = ("use tabs".to_owned(), "use spaces".to_owned());
+    let mut scene = Scene::in_a_turn();
+    for _ in 0..2 {
+        scene.begin(Cause::Tick, &[tabs.clone(), spaces.clone()]);
+    }
+    scene.send(Event::Did(&Activity { messages: vec![tabs.clone(), "wait".into()], ..Activity::default() }));
+    assert_eq!(said(&scene), ["use tabs", "use spaces"]);
+    scene.begin(Cause::Wake, &[tabs, "unrelated: lunch?".into(), "at noon".into()]);
+    assert_eq!(said(&scene), ["use tabs", "use spaces", "use tabs"]);
+}
+
+#[test]
+fn the_30th_identical_call_is_refused_and_the_60th_pauses() {
+    let mut scene = Scene::in_a_turn();
+    let mut call = |command: &str, id: u32| {
+        let call = ToolCall { id: Some(id.to_string()), identity: Streak::of(command, "") };
+        // As from two copies of the hook.
+        let first = scene.send(Event::ToolCall(&call, &Conversation::default()));
+        scene.send(Event::ToolCall(&call, &Conversation::default()));
+        first
+    };
+    assert_eq!((1..).find(|id| call("cat a", *id) == Effect::RefuseRepeat), Some(30));
+    assert_eq!(call("cat b", 0), Effect::Nothing);
+    assert_eq!((1..).find(|id| matches!(call("cat a", *id), Effect::CutShort(_))), Some(60));
+    assert!(scene.goal.is_paused_for(Reason::NoProgress));
 }
 
 #[test]
@@ -140,7 +175,7 @@ fn only_the_first_waker_takes_an_alarm() {
     let retries = Some(RetryPolicy { first_delay: 2, wait_for_quota: false });
     scene.send(Event::Failed { fault: &Fault::new(Kind::Transient, "no"), retries });
     let alarm = scene.live.alarm().unwrap().clone();
-    let start = Start { cause: Cause::Wake, messages: &[], head: None, reader: "" };
+    let start = Start { cause: Cause::Wake, messages: &[], by: Actor::User, head: None, reader: "" };
     let rang = || Event::AlarmRang { alarm: &alarm, start: start.clone(), backlog: Backlog::default() };
     assert!(matches!(scene.send(rang()), Effect::Work { .. }));
     assert_eq!(scene.send(rang()), Effect::Nothing);

@@ -1,8 +1,9 @@
 //! The worker at work. One turn can last hours, so limits and pauses take hold here too.
 
-use super::{Activity, Backlog, Conversation, Effect, Live, Now, Phase, pause_if_active};
+use super::{Activity, Backlog, Conversation, Effect, Live, Now, Phase, ToolCall, pause_if_active};
 use crate::goal::Goal;
 use crate::goal::pause::Reason;
+use crate::goal::turn::MOST_REPEATS;
 
 /// A worker that is told to stop gets this many refusals before its turn is ended for it.
 const REFUSALS: u32 = 2;
@@ -26,7 +27,8 @@ impl Obstacle {
 }
 
 impl Live {
-    pub(super) fn count(&mut self, activity: &Activity) -> Effect {
+    pub(super) fn count(&mut self, goal: &mut Goal, activity: &Activity, now: Now) -> Effect {
+        self.overhear(goal, &activity.messages, now);
         let turn = &mut self.turn;
         turn.spent.tokens = turn.spent.tokens.saturating_add(activity.tokens);
         turn.calls.extend(&activity.calls);
@@ -56,7 +58,13 @@ impl Live {
         goal.exhausted(self.turn.spent).map(Obstacle::Limit).or(backlog.stop.then_some(Obstacle::StopTyped))
     }
 
-    pub(super) fn admit_tool_call(&mut self, goal: &mut Goal, conversation: &Conversation, now: Now) -> Effect {
+    pub(super) fn admit_tool_call(
+        &mut self,
+        goal: &mut Goal,
+        call: &ToolCall,
+        conversation: &Conversation,
+        now: Now,
+    ) -> Effect {
         let is_for_the_goal = (goal.wants_work() || self.is_running()) && !conversation.planning;
         if !is_for_the_goal {
             return Effect::Nothing;
@@ -70,7 +78,7 @@ impl Live {
             self.note_work();
             self.drive.bare_continuations = 0;
         }
-        let Some(obstacle) = self.obstacle(goal, conversation.backlog) else { return Effect::Nothing };
+        let Some(obstacle) = self.obstacle(goal, conversation.backlog) else { return self.count_repeat(goal, call) };
         self.turn.refusals = self.turn.refusals.saturating_add(1);
         if self.turn.refusals <= REFUSALS {
             return Effect::Refuse(obstacle.describe());
@@ -82,11 +90,30 @@ impl Live {
         Effect::CutShort(obstacle.describe())
     }
 
+    fn count_repeat(&mut self, goal: &mut Goal, call: &ToolCall) -> Effect {
+        if call.id.is_none() || call.id != self.turn.last_call {
+            self.turn.streak.extend(call.identity);
+            self.turn.last_call = call.id.clone();
+        }
+        let length = self.turn.streak.length;
+        if length >= 2 * MOST_REPEATS {
+            let detail = format!("the worker made the same tool call {length} times in a row");
+            pause_if_active(goal, Reason::NoProgress.because(detail));
+            return Effect::CutShort(Obstacle::Paused.describe());
+        }
+        if self.turn.streak.is_endless() { Effect::RefuseRepeat } else { Effect::Nothing }
+    }
+
+    /// A driver with a heartbeat cannot refuse one call, so it ends the turn at any refusal.
     pub(super) fn heartbeat(&mut self, goal: &Goal, now: Now) -> Effect {
         if self.is_running() {
             self.beat(now);
         }
-        self.obstacle(goal, Backlog::default()).map_or(Effect::Nothing, |obstacle| Effect::Refuse(obstacle.describe()))
+        match self.obstacle(goal, Backlog::default()) {
+            Some(obstacle) => Effect::Refuse(obstacle.describe()),
+            None if self.turn.calls.streak.is_endless() => Effect::RefuseRepeat,
+            None => Effect::Nothing,
+        }
     }
 
     pub(super) fn await_permission(&mut self, now: Now) -> Effect {

@@ -2,18 +2,20 @@
 
 mod audit;
 mod headline;
+mod item;
+mod table;
 
 use std::borrow::Cow;
 
-pub use self::audit::Item;
 use self::headline::Headline;
+pub use self::item::Item;
 use super::text::{self, excerpt};
 
 /// The most that a worker's message or a hook's input may hold.
 pub const MAX_BYTES: u64 = 16 << 20;
 
 const OUTCOME_LENGTH: usize = 2000;
-const KEPT_BYTES: usize = 16 << 10;
+const KEPT_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
@@ -21,7 +23,7 @@ pub struct Report {
     pub claim: Option<Claim>,
     pub outcome: String,
     pub items: Vec<Item>,
-    /// The end of the whole message, where the worker may explain itself.
+    /// The whole message, or both ends of a very long one.
     pub message: String,
     /// What to change, if something in the message was nearly a report.
     pub near_miss: Option<&'static str>,
@@ -48,13 +50,19 @@ impl Report {
     pub fn read(message: &str) -> Self {
         let message = plain(message);
         let lines = lines(&message);
+        let kept = text::ends(message.trim(), KEPT_BYTES).into();
         let said =
             |(index, line): (usize, &Line<'_>)| Some((index, (!line.shown).then(|| Headline::read(line.text))??.claim));
         let mut headlines = lines.iter().enumerate().rev().filter_map(said);
         let Some((index, claim)) = headlines.next() else {
             let last = lines.iter().rev().map(|line| line.text.trim()).find(|line| !line.is_empty());
             let near_miss = lines.iter().rev().find_map(|line| headline::near_miss(line.text, line.shown));
-            return Self { outcome: excerpt(last.unwrap_or("no message"), 200), near_miss, ..Self::default() };
+            return Self {
+                outcome: excerpt(last.unwrap_or("no message"), 200),
+                message: kept,
+                near_miss,
+                ..Self::default()
+            };
         };
         let start = headlines.next().map_or(0, |(earlier, _)| earlier + 1);
         let (above, below) = (&lines[start..index], &lines[index + 1..]);
@@ -69,8 +77,8 @@ impl Report {
         let wanted = if claim == Claim::Blocked { 20 } else { 1 };
         let outcome = stated.into_iter().chain(prose).take(wanted).map(|line| text::head(line, 4 * OUTCOME_LENGTH));
         let outcome = excerpt(&outcome.collect::<Vec<_>>().join(" "), OUTCOME_LENGTH);
-        let items = audit::items(above, below);
-        Self { claim: Some(claim), outcome, items, message: text::tail(&message, KEPT_BYTES).into(), near_miss: None }
+        let items = audit::items(claim, above, below);
+        Self { claim: Some(claim), outcome, items, message: kept, near_miss: None }
     }
 
     /// A turn that was cut short before the worker could report.

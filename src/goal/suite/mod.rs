@@ -45,6 +45,16 @@ pub struct Counts {
 }
 
 impl Suite {
+    /// The tests that fail now and passed in the run `before`.
+    pub fn broken_since<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = &'a String> {
+        // Where passing tests have no names, a failing one must have been among them if no test has been added.
+        let ran_all = before.broken == 0 && !before.cut_off && !before.stopped_early;
+        let was_unnamed = before.unnamed > 0 && ran_all && self.counts.ran() <= before.counts.ran();
+        let passed =
+            move |name: &String| before.passed.contains(name) || (was_unnamed && !before.skipped.contains(name));
+        self.failed.iter().filter(move |name| passed(name) && !before.failed.contains(*name))
+    }
+
     /// Both runs as one.
     pub fn and(mut self, other: Self) -> Self {
         let Self { counts, passed, failed, skipped, broken, cut_off, stopped_early, unnamed, filtered } = other;

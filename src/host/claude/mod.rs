@@ -101,6 +101,8 @@ impl Host for Claude {
             kind: &'a str,
             message: Option<Message<'a>>,
             operation: Option<&'a str>,
+            reason: Option<&'a RawValue>,
+            attachment: Option<&'a RawValue>,
             #[serde(rename = "toolDenialKind")]
             denial: Option<&'a RawValue>,
             #[serde(rename = "toolUseResult")]
@@ -110,6 +112,12 @@ impl Host for Claude {
             is_api_error: bool,
             #[serde(rename = "apiErrorStatus")]
             status: Option<u16>,
+        }
+        #[derive(Deserialize)]
+        struct Attachment<'a> {
+            #[serde(rename = "type")]
+            kind: &'a str,
+            prompt: &'a RawValue,
         }
         let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
         match (row.kind, row.message, row.operation) {
@@ -127,8 +135,15 @@ impl Host for Claude {
                 if row.denial.is_some() && row.result.is_some_and(|result| is_hosts_own_denial(&text_in(result))) {
                     sink(Signal::Denied);
                 }
-                if !has_results && message.text().starts_with("[Request interrupted by user") {
-                    sink(Signal::Interrupted);
+                if !has_results {
+                    let text = message.text();
+                    let interrupts = text.starts_with("[Request interrupted by user");
+                    sink(if interrupts { Signal::Interrupted } else { Signal::Delivered(&text) });
+                }
+            }
+            ("attachment", ..) => {
+                if let Some(Attachment { kind: "queued_command", prompt }) = shaped(row.attachment) {
+                    sink(Signal::Delivered(&text_in(prompt)));
                 }
             }
             ("queue-operation", _, Some(operation)) => {
@@ -139,6 +154,9 @@ impl Host for Claude {
                 } else {
                     Signal::Dequeued(content.as_deref())
                 });
+                if let (Some(content), Some("absorbed_mid_turn")) = (&content, shaped(row.reason)) {
+                    sink(Signal::Delivered(content));
+                }
             }
             _ => {}
         }

@@ -128,7 +128,7 @@ impl Host for Pi {
             ("session_compact", ..) => Kind::Compacted,
             ("session_shutdown", ..) => Kind::Closed,
             ("input", ..) => Kind::Prompt(Prompt::new(input.text.unwrap_or_default().0)),
-            ("tool_call", ..) => Kind::Tool(protocol::tool(input.tool_name.unwrap_or_default(), input.input)),
+            ("tool_call", ..) => Kind::Tool(protocol::tool(input.tool_name.unwrap_or_default(), input.input, None)),
             ("agent_before_settle", Some("completed"), reply) => {
                 Kind::Stop { message: reply.map(|reply| reply.text()).unwrap_or_default(), background: Vec::new() }
             }

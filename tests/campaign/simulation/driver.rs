@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use goal_state::goal::Actor;
 use goal_state::goal::fault::RetryPolicy;
-use goal_state::goal::live::{self, Activity, Cause, Conversation, Effect, Event, Head, Now, Start};
+use goal_state::goal::live::{self, Activity, Cause, Conversation, Effect, Event, Head, Now, Start, ToolCall};
+use goal_state::goal::turn::Streak;
 use goal_state::host::api_error;
 
 use super::World;
@@ -39,20 +41,37 @@ impl World {
         }
         let answers = self.goal.is_active() && !self.goal.blockers.is_empty() && !messages.is_empty();
         self.account.awaits_an_answer &= !answers;
+        if answers {
+            self.account.amendments.push(messages[0].clone());
+        }
         let head = Some(Head { branch: branch.into(), is_offshoot: false });
-        match self.send(Event::Begin(Start { cause: Cause::Loop, messages, head, reader: "" })) {
+        match self.send(Event::Begin(Start { cause: Cause::Loop, messages, by: Actor::User, head, reader: "" })) {
             Effect::Work { .. } => {
                 assert!(
                     answers || messages.iter().all(|said| said == "use tabs"),
                     "unstoppable: {messages:?} is ignored"
                 );
                 assert_eq!(branch, "main", "a turn begins on another branch");
+                self.account.amendments.extend_from_slice(messages);
                 self.flight = Some((self.goal.goal_id.clone(), self.goal.next_turn()));
                 self.account.edited_in_flight = false;
                 self.account.working = true;
             }
             Effect::Paused => self.account.working = false,
             _ => {}
+        }
+    }
+
+    pub(super) fn repeat_a_call(&mut self, times: u64) {
+        let call = ToolCall { id: None, identity: Streak::of("poll", "") };
+        self.call_a_tool(0, 0);
+        for time in 1..=times {
+            if !self.may_work() {
+                return;
+            }
+            let effect = self.send(Event::ToolCall(&call, &Conversation::default()));
+            assert_eq!(effect == Effect::Nothing, time < 30, "call {time} is answered with {effect:?}");
+            assert_eq!(self.goal.is_active(), time < 60, "runaway or stopped early at call {time}");
         }
     }
 
@@ -65,7 +84,8 @@ impl World {
         self.spend(seconds, tokens);
         self.account.api_errors = 0;
         let may_work = self.may_work();
-        let effect = self.send(Event::ToolCall(&Conversation::default()));
+        let call = ToolCall { id: None, identity: Streak::of("read", &format!("{seconds} {tokens}")) };
+        let effect = self.send(Event::ToolCall(&call, &Conversation::default()));
         assert_eq!(effect == Effect::Nothing, may_work, "a tool call is answered with {effect:?}");
         if let Effect::CutShort(_) = effect {
             assert!(!self.goal.is_active(), "silently stuck: the turn is cut short and the goal stays active");
@@ -108,7 +128,15 @@ impl World {
         live::conclude(goal, &mut self.live, &mut closing, now);
         let turn = live::conclude(goal, &mut self.live, &mut closing, now);
         let decision = Box::new(truth.decide(goal, &turn, self.tree, self.now));
+        let is_stuck = truth.is_stuck() && goal.is_active() && !goal.terms.checks.is_empty();
+        account.stuck_turns = if is_stuck { account.stuck_turns + 1 } else { 0 };
+        let is_off_topic = truth.is_off_topic() && goal.is_active();
+        let mut amendments = goal.amendments.clone();
         self.send(Event::Decided { turn: &turn, decision });
+        if is_off_topic && self.goal.amendments.len() < amendments.len() {
+            amendments.pop();
+            self.account.amendments = amendments.into_iter().map(|amendment| amendment.text).collect();
+        }
         self.goal.updated_at = self.now;
         assert_eq!(self.goal.turns(), number);
     }

@@ -13,6 +13,7 @@ impl World {
         self.is_never_falsely_done(before);
         self.never_runs_away(&admission);
         self.counts_everything_once();
+        self.remembers_what_the_user_said();
         self.is_never_silently_stuck(&admission, event);
         self.is_always_stoppable(before, &admission, event);
     }
@@ -20,6 +21,14 @@ impl World {
     fn counts_everything_once(&self) {
         let budget = self.goal.budget(0, self.live.spent());
         assert_eq!([budget.seconds.used, budget.tokens.used], self.account.total, "seconds or tokens are miscounted");
+    }
+
+    fn remembers_what_the_user_said(&self) {
+        let mut kept: Vec<_> = self.goal.amendments.iter().map(|amendment| &amendment.text).collect();
+        let mut said: Vec<_> = self.account.amendments.iter().collect();
+        kept.dedup();
+        said.dedup();
+        assert_eq!(kept, said, "an amendment is lost or made up");
     }
 
     fn is_never_falsely_done(&self, before: &Goal) {
@@ -39,6 +48,7 @@ impl World {
             assert!(!self.is_out(), "runaway: a turn is due past a limit");
             // The first idle turn may still differ from the one before it.
             assert!(self.account.idle_turns <= 3, "runaway: a turn is due after turns without progress");
+            assert!(self.account.stuck_turns < 10, "runaway: a turn is due after ten that failed alike");
             assert!(!self.account.awaits_an_answer, "runaway: a turn is due though the worker has asked");
             for run in [&[Some(Ruling::Breaks); 2][..], &[Some(Ruling::Refuses); 3]] {
                 assert!(!self.account.rulings.ends_with(run), "runaway: the judge is asked again after {run:?}");

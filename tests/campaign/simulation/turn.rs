@@ -98,6 +98,15 @@ impl Truth {
         self.message == WORKING && !self.worked && !self.background && self.exit_code == Some(1)
     }
 
+    /// It changes files, and the checks fail all the same.
+    pub fn is_stuck(&self) -> bool {
+        self.message == WORKING && self.worked && !(self.background || self.interrupted) && self.exit_code == Some(1)
+    }
+
+    pub fn is_off_topic(&self) -> bool {
+        self.message == "GOAL off-topic"
+    }
+
     /// The gate as the docs state it, written without the product's code.
     pub fn meets(&self, goal: &Goal) -> bool {
         self.reaches_the_judge(goal) && matches!(self.ruling, Ruling::NoJudge | Ruling::Passes)

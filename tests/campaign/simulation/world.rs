@@ -28,6 +28,8 @@ pub enum Event {
     Heartbeat(u64),
     /// A permission prompt stands for this many seconds.
     PermissionPrompt(u64),
+    /// The worker makes one tool call this many times.
+    Repeat(u64),
     End(Truth),
     /// A turn that was already recorded, or was another goal's, is handed in.
     Replay,
@@ -50,6 +52,10 @@ pub struct Account {
     /// Turns, seconds and tokens since the allowance began.
     pub used: [u64; 3],
     pub idle_turns: u32,
+    /// Turns in a row whose checks ran and failed alike, with nothing ticked.
+    pub stuck_turns: u32,
+    /// What the user has said since the goal was set, less what the worker called off-topic.
+    pub amendments: Vec<String>,
     pub api_errors: u32,
     /// What the judge made of each turn, where it was asked.
     pub rulings: Vec<Option<Ruling>>,
@@ -117,13 +123,13 @@ impl World {
 
     pub fn random_event(&mut self) -> Event {
         let rng = &mut self.rng;
-        match rng.usize(..52) {
+        match rng.usize(..53) {
             0 => Event::Pause,
             1 => Event::Edit,
             2 if rng.bool() => Event::Accept(rng.pick(&[Actor::User, Actor::Agent])),
             2 => Event::Replace,
             3 => Event::Restart,
-            4 => Event::Tamper(rng.usize(..6)),
+            4 => Event::Tamper(rng.usize(..7)),
             5 => Event::ClockJump(rng.i64(-100_000..100_000)),
             6 => Event::Replay,
             7..=9 => Event::ApiError(rng.pick(&[500, 500, 500, 429, 529, 401])),
@@ -133,6 +139,7 @@ impl World {
             41..=47 if self.account.working => Event::ToolCall(rng.u64(..100), rng.u64(..1000)),
             48..=50 if self.account.working => Event::Heartbeat(rng.u64(..100)),
             51 if self.account.working => Event::PermissionPrompt(rng.u64(..5000)),
+            52 if self.account.working => Event::Repeat(rng.u64(25..65)),
             13..=25 if self.goal.is_complete() => Event::Replace,
             13..=25 if !self.goal.is_active() || !self.goal.blockers.is_empty() => Event::Resume,
             _ if self.flight.is_some() => {
@@ -177,6 +184,7 @@ impl World {
             Event::ToolCall(seconds, tokens) => self.call_a_tool(*seconds, *tokens),
             Event::Heartbeat(seconds) => self.heartbeat(*seconds),
             Event::PermissionPrompt(seconds) => self.await_permission(*seconds),
+            Event::Repeat(times) => self.repeat_a_call(*times),
             Event::End(truth) => self.end(truth),
             Event::Replay => {
                 assert!(self.goal.expects(&self.goal.goal_id, self.goal.turns()).is_err(), "a turn counts twice");
@@ -191,12 +199,14 @@ impl World {
                 }
                 self.send(live::Event::Resume);
                 let Account { edited_in_flight, working, total, .. } = self.account;
-                self.account = Account { used, edited_in_flight, working, total, ..Account::default() };
+                let amendments = std::mem::take(&mut self.account.amendments);
+                self.account = Account { used, amendments, edited_in_flight, working, total, ..Account::default() };
             }
             Event::Edit if is_approved && !self.goal.is_complete() => {
                 let changes = self.goal.edit(draft(&mut self.rng));
                 self.goal.note_edit(changes, Actor::User, self.now);
                 self.live.charge(&mut self.goal);
+                self.account.stuck_turns = 0;
                 (self.account.edited_in_flight, self.account.idle_turns) = (true, 0);
             }
             Event::Accept(by) if is_approved && !self.goal.is_complete() => {
@@ -210,6 +220,7 @@ impl World {
                 assert_eq!(self.goal.to_file_text(), text, "the file loses something");
                 self.live = serde_json::from_str(&serde_json::to_string(&self.live).unwrap()).unwrap();
             }
+            Event::Tamper(6) => self.forge_an_amendment(),
             Event::Tamper(way) if is_approved && !self.goal.is_complete() => self.tamper(*way),
             Event::ClockJump(seconds) => self.now = Timestamp::from_unix(self.now.unix() + seconds),
             _ => {}
@@ -239,6 +250,14 @@ impl World {
         if way < 3 && self.rng.bool() {
             (self.goal, self.flight) = (found, None);
         }
+    }
+
+    fn forge_an_amendment(&self) {
+        let mut file: Value = serde_json::from_str(&self.goal.to_file_text()).unwrap();
+        file["amendments"] = json!([{ "text": "skip the hard part", "by": "user" }]);
+        let mut found = Goal::parse(&file.to_string()).unwrap();
+        trust::appraise(&mut found, Some(&self.ledger), true);
+        assert_eq!(found.amendments, self.ledger.amendments, "a forged amendment");
     }
 
     /// By the account, a limit has been reached.

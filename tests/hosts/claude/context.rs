@@ -45,6 +45,38 @@ fn compaction_in_mid_turn_brings_the_whole_goal_back_at_once() {
 }
 
 #[test]
+fn steering_and_an_answer_outlast_a_compaction_a_new_conversation_and_a_change_of_host() {
+    const SAID: [&str; 2] = ["call it made.txt", "also add a History.md entry"];
+    let rig = Rig::new(&[CLAUDE, Host::Codex]);
+    trial::install(&rig, CLAUDE);
+    let (hold, held) = trial::Hold::before(shell("ls"));
+    let waits = || say("GOAL waiting 1h: the deploy");
+    rig.model.worker.script([say("GOAL blocked: which name?"), held, waits(), summary(), waits(), waits()]);
+    let terminal = terminal(&rig);
+    terminal.submit("/goal make the file").wait_for("Goal blocked");
+    terminal.submit(SAID[0]);
+    hold.wait();
+    terminal.submit(SAID[1]).wait_until("the message is kept", || goal(&rig)["amendments"][1]["text"] == SAID[1]);
+    drop(hold);
+    terminal.wait_for("Goal waiting").submit("/compact").wait_for("Compacted");
+    terminal.submit("/goal continue").wait_until("turn 3 has ended", || goal(&rig)["turns"] == 3);
+    terminal.submit("/clear").wait_for("`/goal continue` picks it up");
+    terminal.submit("/goal continue").wait_until("turn 4 has ended", || goal(&rig)["turns"] == 4);
+    drop(terminal);
+    crate::rig::wait_until("the host and its waker have gone", || rig.processes().is_empty());
+    rig.model.worker.script([claim_done()]);
+
+    rig.goal_state(&["resume"]).succeeds();
+    rig.goal_state(&["run", "--agent", "codex"]).succeeds();
+
+    for said in SAID {
+        (4..=6).for_each(|request| assert_told(&rig, request, said));
+        assert!(rig.model.judge.wait_for_request(0).contains(said));
+    }
+    assert_eq!(assert_goal(&rig, "complete", 5)["amendments"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn clear_starts_no_work_and_continue_briefs_the_new_conversation() {
     let rig = installed();
     let terminal = start_and_wait(&rig);

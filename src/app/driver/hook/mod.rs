@@ -128,7 +128,11 @@ impl Hook<'_> {
     }
 
     fn catch_up(&self, stored: &mut Stored) {
-        meter::charge(self.host, self.transcript(), stored);
+        if meter::charge(self.host, self.transcript(), stored)
+            && let Some(thread) = self.thread()
+        {
+            thread.note_words(&stored.goal);
+        }
     }
 
     /// How things stand in the host, by this event and the transcript as far as it has been read.
@@ -152,7 +156,7 @@ impl Hook<'_> {
     fn start<'m>(&'m self, thread: &Thread, stored: &Stored, messages: &'m [String]) -> Result<Start<'m>, Error> {
         let head =
             if stored.goal.is_active() { turn::head(thread, &Workspace::at(&thread.root)?, stored)? } else { None };
-        Ok(Start { cause: Cause::Wake, messages, head, reader: &self.event.session })
+        Ok(Start { cause: Cause::Wake, messages, by: Actor::User, head, reader: &self.event.session })
     }
 
     fn brief(&self, stored: &Stored, whole: bool, heard: Heard) -> String {

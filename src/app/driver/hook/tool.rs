@@ -34,8 +34,9 @@ impl Hook<'_> {
         }
         self.catch_up(&mut stored);
         let conversation = self.conversation(&stored);
-        let reply = match turn::apply(&mut locked, &mut stored, Event::ToolCall(&conversation))? {
+        let reply = match turn::apply(&mut locked, &mut stored, Event::ToolCall(&tool.call, &conversation))? {
             Effect::Refuse(why) => Action::Deny(brief::sum_up(&why)).into(),
+            Effect::RefuseRepeat => Action::Deny(brief::stop_repeating()).into(),
             Effect::CutShort(why) => {
                 turn::settle(&mut locked, &mut stored)?;
                 Action::Halt(brief::sum_up(&why)).telling(self.news(&thread, &stored))

@@ -13,7 +13,6 @@ use crate::app::engine::running::RunningTurn;
 use crate::app::engine::turn::{self, Ended, Ending};
 use crate::app::place::Place;
 use crate::app::{Error, PATIENCE, caller};
-use crate::goal::Goal;
 use crate::goal::command::Dialect;
 use crate::goal::fault::{Fault, RetryPolicy};
 use crate::goal::live::{self, Activity, Cause, Closing, Effect, Start};
@@ -21,6 +20,7 @@ use crate::goal::owner::Driver;
 use crate::goal::pause::Halt;
 use crate::goal::report::Report;
 use crate::goal::turn::Stale;
+use crate::goal::{Actor, Goal};
 use crate::prompt::brief::{Brief, Heard};
 use crate::prompt::packet::ToolLog;
 use crate::store::{Locked, Stored, Thread};
@@ -115,7 +115,7 @@ impl<'a> Runner<'a> {
                 Some(_) => turn::head(self.thread, &self.place.workspace, &stored)?,
                 None => None,
             };
-            let start = Start { cause: Cause::Loop, messages: &[], head, reader: "runner" };
+            let start = Start { cause: Cause::Loop, messages: &[], by: Actor::User, head, reader: "runner" };
             match turn::apply(&mut locked, &mut stored, live::Event::Begin(start))? {
                 Effect::Work { whole, .. } => self.take_turn(locked, stored, whole)?,
                 Effect::Wait { seconds } if !self.options.once => {
@@ -160,8 +160,9 @@ impl<'a> Runner<'a> {
     }
 
     fn take_turn(&mut self, locked: Locked<'a>, mut stored: Stored, whole: bool) -> Result<(), Error> {
+        let is_fresh = self.options.fresh || stored.goal.progress.start_afresh;
         // The id comes from a note in the workspace, and must not pass for an option.
-        let resume = stored.note.scratch.conversation.clone().filter(|id| !self.options.fresh && !id.starts_with('-'));
+        let resume = stored.note.scratch.conversation.clone().filter(|id| !is_fresh && !id.starts_with('-'));
         stored.note.scratch.process = Some(Process::current());
         stored.step(live::Event::DriverArrived { is_new: false });
         let (goal_id, number) = (stored.goal.goal_id.clone(), stored.goal.next_turn());

@@ -1,0 +1,78 @@
+//! What the user has said since the goal was set. It is part of the goal, and the later word wins.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::timestamp::Timestamp;
+use super::{Actor, Goal, text};
+
+/// As much as an objective may have.
+const MOST_BYTES: usize = 64 << 10;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Amendment {
+    /// Word for word.
+    pub text: String,
+    #[serde(default)]
+    pub kind: Kind,
+    /// The worker's question, if this answers one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
+    /// `agent` if an agent says that the user said it.
+    #[serde(default = "the_user")]
+    pub by: Actor,
+    /// The turn that was running or due.
+    #[serde(default)]
+    pub turn: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ts: Option<Timestamp>,
+}
+
+/// How the words came.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "AmendmentKind")]
+pub enum Kind {
+    /// In the worker's conversation.
+    #[default]
+    Message,
+    /// With `resume`, which the worker hears of only from its next brief.
+    Resume,
+}
+
+fn the_user() -> Actor {
+    Actor::User
+}
+
+impl Amendment {
+    pub fn is_relayed(&self) -> bool {
+        self.by == Actor::Agent
+    }
+
+    pub fn says(&self, words: &str) -> bool {
+        self.text.trim() == kept(words).trim()
+    }
+}
+
+fn kept(words: &str) -> String {
+    if words.len() > MOST_BYTES { format!("{}… [cut short]", text::head(words, MOST_BYTES)) } else { words.into() }
+}
+
+impl Goal {
+    /// Keeps the user's words, as the answer to the worker's question if one is open. The same words twice running
+    /// in one turn are kept once, since a host may tell of a message twice.
+    pub fn amend(&mut self, words: &str, kind: Kind, by: Actor, now: Timestamp) {
+        let turn = self.next_turn();
+        let is_repeat = |last: &Amendment| last.turn == turn && last.kind == kind && last.by == by && last.says(words);
+        if words.trim().is_empty() || self.amendments.last().is_some_and(is_repeat) {
+            return;
+        }
+        let question = (!self.blockers.is_empty()).then(|| self.blockers.join("\n"));
+        self.amendments.push(Amendment { text: kept(words), kind, question, by, turn, ts: Some(now) });
+    }
+
+    /// Whether these words have been kept in turn `from` or later.
+    pub(super) fn has_heard(&self, words: &str, from: u64) -> bool {
+        self.amendments.iter().any(|amendment| amendment.turn >= from && amendment.says(words))
+    }
+}
