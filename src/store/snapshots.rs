@@ -30,6 +30,8 @@ const TURNS: &str = "turns";
 const TRACKING: &str = "tracking";
 const SUITES: &str = "suites";
 const LAST_SUITES: &str = "last-suites";
+/// A listing is saved once there is this much to read for each file in it: in 50,000 files, about 50 small ones.
+const BYTES_A_LISTED_FILE: u64 = 4;
 const PATIENCE: Duration = Duration::from_secs(20);
 
 pub struct Snapshots {
@@ -188,9 +190,13 @@ impl Snapshots {
     }
 
     fn keep(&self, listing: &mut Listing, root: &Path, moment: Moment) -> Result<Id, FileError> {
+        // In a large tree, reading a few files again is quicker than saving what is known of all.
+        let is_worth_saving = listing.root.unread_bytes() > listing.files as u64 * BYTES_A_LISTED_FILE;
         let id = snapshot::identify(listing, root, Some(&self.objects)).at("write", &self.folder)?;
         self.mark(moment, id)?;
-        write(&self.listing_file(root), listing)?;
+        if is_worth_saving {
+            write(&self.listing_file(root), listing)?;
+        }
         Ok(id)
     }
 

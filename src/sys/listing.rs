@@ -100,6 +100,16 @@ impl Folder {
         self.entries.binary_search_by(|entry| entry.name.as_slice().cmp(name)).ok().map(|at| &self.entries[at])
     }
 
+    /// What a snapshot has yet to read below this folder. A small file costs as much as a block.
+    pub fn unread_bytes(&self) -> u64 {
+        let unread = |entry: &Entry| match &entry.node {
+            Node::File(file) if file.id.is_none() => file.size.max(4096),
+            Node::Folder(folder) if folder.id.is_none() => folder.unread_bytes(),
+            _ => 0,
+        };
+        self.entries.iter().map(unread).fold(0, u64::saturating_add)
+    }
+
     pub(super) fn has_content_of(&self, other: &Self) -> bool {
         self.entries.iter().filter_map(Entry::content).eq(other.entries.iter().filter_map(Entry::content))
     }

@@ -162,7 +162,8 @@ impl Walker<'_> {
         let kind = found.file_type().ok()?;
         let is_folder = kind.is_dir();
         let path: BString = [at.name.as_bytes(), &name, if is_folder { b"/" } else { b"" }].concat().into();
-        if PASSED_OVER.iter().any(|passed| name == *passed) || !(self.walk.wanted)(path.as_bstr()) {
+        let is_passed_over = PASSED_OVER.iter().any(|passed| name == *passed) || path.ends_with(b".claude/goal/");
+        if is_passed_over || !(self.walk.wanted)(path.as_bstr()) {
             return None;
         }
         let earlier = at.earlier.and_then(|earlier| earlier.get(&name)).filter(|known| known.is_folder == is_folder);
@@ -185,7 +186,7 @@ impl Walker<'_> {
     }
 
     fn enter(&self, path: &Path, at: Position) -> Option<Node> {
-        let is_ours = at.name.ends_with(b".claude/goal/") || self.state_folder.as_deref() == Some(path);
+        let is_ours = self.state_folder.as_deref() == Some(path);
         let is_too_deep = at.name.find_iter("/").count() > MOST_DEPTH;
         if is_ours || is_too_deep || self.files.load(Ordering::Relaxed) > MOST_FILES {
             return None;

@@ -2,6 +2,7 @@
 
 mod pack;
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read, Write};
@@ -91,9 +92,15 @@ pub(super) fn hash_stream(stream: &mut impl Read) -> io::Result<Id> {
 
 /// `start`, followed by the `parts` as one zlib stream.
 pub(super) fn compress(start: Vec<u8>, parts: &[&[u8]]) -> io::Result<Vec<u8>> {
-    let mut encoder = ZlibEncoder::new(start, Compression::fast());
-    parts.iter().try_for_each(|part| encoder.write_all(part))?;
-    encoder.finish()
+    thread_local! {
+        /// Making one costs more than compressing a small file.
+        static ENCODER: RefCell<ZlibEncoder<Vec<u8>>> = RefCell::new(ZlibEncoder::new(Vec::new(), Compression::fast()));
+    }
+    ENCODER.with_borrow_mut(|encoder| {
+        *encoder.get_mut() = start;
+        parts.iter().try_for_each(|part| encoder.write_all(part))?;
+        encoder.reset(Vec::new())
+    })
 }
 
 pub(super) fn encode_tree(mut entries: Vec<TreeEntry>) -> Vec<u8> {
