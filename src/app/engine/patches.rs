@@ -2,7 +2,8 @@
 
 use std::io;
 
-use super::work::WorkView;
+use super::work::{Changed, WorkView};
+use crate::goal::change::How;
 use crate::goal::patch::FilePatch;
 use crate::store::snapshots::Snapshots;
 use crate::sys::listing::Id;
@@ -24,9 +25,11 @@ pub(in crate::app) fn between(snapshots: &Snapshots, before: Id, after: Id) -> i
 
 impl WorkView<'_> {
     pub fn patches(&self) -> Vec<FilePatch> {
-        let paths = self.changes.iter().map(|changed| changed.path.clone());
-        let pairs =
-            paths.map(|path| Pair { before: self.original(&path), after: self.current_within(&path, MOST_KEPT), path });
-        patch::patches(&pairs.collect::<Vec<_>>())
+        let pair = |Changed { path, how }: &Changed| {
+            // Where a link has taken a folder's place, a deleted file's path can lead to another.
+            let after = if *how == How::Deleted { None } else { self.current_within(path, MOST_KEPT) };
+            Pair { path: path.clone(), before: self.original(path), after }
+        };
+        patch::patches(&self.changes.iter().map(pair).collect::<Vec<_>>())
     }
 }
