@@ -11,6 +11,7 @@ mod hooks;
 mod measure;
 mod resident;
 mod runner;
+mod sentence;
 mod snapshots;
 
 use std::path::{Path, PathBuf};
@@ -26,6 +27,7 @@ fn main() {
         ("snapshots", snapshots::each_turn),
         ("objective", hooks::long_objective),
         ("gate", gate::large_repository),
+        ("sentence", sentence::largest_objectives),
         ("runner", runner::own_cost),
         ("resident", resident::servers),
     ];

@@ -1,10 +1,15 @@
 //! Who is asking: the user, or an agent that may be the goal's own worker.
 
+use std::path::{Path, PathBuf};
+
 use super::Error;
 use crate::goal::command::Dialect;
 use crate::goal::owner::{Driver, Owner};
+use crate::goal::sandbox::Sandbox;
+use crate::goal::terms::quoted;
 use crate::goal::{Actor, Goal};
 use crate::host;
+use crate::host::sandbox::{Launch, Rights};
 use crate::store::session::Session;
 use crate::store::{Stored, Thread};
 use crate::sys::{env, procs};
@@ -16,6 +21,15 @@ pub struct Caller {
     pub owner: Option<Owner>,
     /// How the user behind this caller types our commands.
     pub dialect: Dialect,
+    pub agent: AgentFacts,
+}
+
+/// What a driver knows of the agent that it drives.
+#[derive(Clone, Debug, Default)]
+pub struct AgentFacts {
+    /// What the user gave the runner for it.
+    pub arguments: Vec<String>,
+    pub transcript: Option<PathBuf>,
 }
 
 impl Caller {
@@ -27,10 +41,16 @@ impl Caller {
                 actor: if started_by_us { Actor::Agent } else { Actor::User },
                 owner: None,
                 dialect: Dialect::SHELL,
+                agent: AgentFacts::default(),
             };
         };
         let owner = Owner { driver: Driver::Ticks, host: Some(host.traits().name.into()), session };
-        Self { actor: Actor::Agent, owner: Some(owner), dialect: Dialect(host.traits().command) }
+        Self {
+            actor: Actor::Agent,
+            owner: Some(owner),
+            dialect: Dialect(host.traits().command),
+            agent: AgentFacts::default(),
+        }
     }
 
     /// The user's own words in a host, as its hook got them.
@@ -83,6 +103,37 @@ impl Caller {
         (is_caller || thread.is_alive(owner, &stored.note)).then(|| Error::Owned { driver: describe(owner), is_caller })
     }
 
+    /// The sandbox of the worker that this caller drives. Under ticks the checks start from the worker's own shell.
+    pub(super) fn sandbox(&self, root: &Path) -> Option<Sandbox> {
+        let name = self.owner.as_ref().filter(|owner| owner.ends_turns())?.host.as_deref()?;
+        let is_running = self.is_prompt();
+        let of_host = || procs::Process::caller().map(procs::Process::arguments).unwrap_or_default();
+        let arguments = if is_running { &of_host() } else { &self.agent.arguments };
+        let launch = Launch { root, arguments, is_running, transcript: self.agent.transcript.as_deref() };
+        let policy = match host::named(name)?.rights(&launch) {
+            Rights::Full => return None,
+            Rights::Sandboxed(policy) => Some(policy),
+            Rights::OutOfReach => None,
+        };
+        Some(Sandbox { host: name.into(), policy })
+    }
+
+    /// Refuses to drive a goal whose checks could not run without more rights than this caller's worker has.
+    pub(super) fn require_room_for_checks(&self, root: &Path, goal: &Goal) -> Result<(), Error> {
+        let read = &goal.terms.read.checks;
+        if read.is_empty() || !self.sandbox(root).is_some_and(|sandbox| sandbox.is_closed()) {
+            return Ok(());
+        }
+        Err(Error::other(
+            format!("{} came from the objective's words, and would run outside this worker's sandbox", quoted(read)),
+            format!(
+                "allow that with {}, or go without: {}",
+                self.dialect.say("edit --check CMD"),
+                self.dialect.say("edit --check none")
+            ),
+        ))
+    }
+
     /// Makes this caller the goal's owner, and leaves word for its session's hooks.
     pub(super) fn claim(&self, thread: &Thread, goal: &mut Goal) -> Result<(), Error> {
         let Some(owner) = &self.owner else { return Ok(()) };
@@ -90,6 +141,7 @@ impl Caller {
             session.bind(thread)?;
         }
         goal.owner = Some(owner.clone());
+        goal.sandbox = self.sandbox(&thread.root);
         Ok(())
     }
 }

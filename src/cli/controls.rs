@@ -3,15 +3,20 @@
 use std::io::{self, IsTerminal};
 
 use goal_state::app::{self, Done, Error};
-use goal_state::goal::command::{Placement, Statement};
+use goal_state::goal::command::{Dialect, Placement, Statement};
+use goal_state::view::card::Card;
 use goal_state::view::paint::Styled;
-use goal_state::view::{json, show};
+use goal_state::view::{self, json, show};
 
 use super::args::{ObjectiveArgs, PlacementArgs, TermArgs};
 use super::{Context, Exit};
 
-pub fn report(context: &Context, Done { said, card }: Done) -> Result<Exit, Error> {
-    let view = || Styled::from(format!("{said}\n\n")) + show::compact(&card, context.dialect());
+pub fn report(context: &Context, done: Done) -> Result<Exit, Error> {
+    report_as(context, done, show::compact)
+}
+
+fn report_as(context: &Context, Done { said, card }: Done, view: fn(&Card, Dialect) -> Styled) -> Result<Exit, Error> {
+    let view = || Styled::from(format!("{said}\n\n")) + view(&card, context.dialect());
     context.out.either(|| json::goal(card.clone()).with("message", said.as_str()), view);
     Ok(Exit::Done)
 }
@@ -29,10 +34,10 @@ pub fn set(
         ));
     }
     let place = context.place()?;
-    report(
-        context,
-        placing(context, statement, |statement| app::command::set::set(&place, &context.caller, statement))?,
-    )
+    let objective = statement.objective.clone();
+    let done = placing(context, statement, |statement| app::command::set::set(&place, &context.caller, statement))?;
+    let has_started = objective.as_deref() == Some(done.card.goal.objective.as_str());
+    report_as(context, done, if has_started { view::terms::reply } else { show::compact })
 }
 
 /// On a terminal, asks what to do about an unfinished goal and tries again.

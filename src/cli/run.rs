@@ -36,7 +36,7 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
         None => context.out.value(&event),
     };
     if let Some(branch) = &arguments.worktree {
-        folder = app::driver::run::enter_worktree(&place, branch)?;
+        folder = app::driver::run::enter_worktree(&place, branch, &mut observe)?;
         place = Place::at(&folder, context.thread.clone())?;
         observe(Event::Worktree { path: folder.to_string_lossy().into() });
     }

@@ -33,29 +33,62 @@ pub fn parse_count(text: &str) -> Result<u64, String> {
     }
 }
 
-/// The text with an opening number below a hundred, in English or Chinese words, as digits.
-pub fn in_digits(text: &str) -> String {
-    const SMALL: &str = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
-        sixteen seventeen eighteen nineteen";
-    const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
-    let place = |words: &str, word: &str| words.split(' ').position(|known| known == word);
-    let value = |word: &str| match word {
-        "a" | "an" => Some(1),
-        _ => place(SMALL, word).map(|at| at + 1).or_else(|| place(TENS, word).map(|at| 10 * (at + 2))),
+/// A number that is one English word, such as `twenty-five`, or is written in Chinese.
+pub fn spelled(word: &str) -> Option<u64> {
+    const SMALL: [&str; 19] = [
+        "one",
+        "two",
+        "three",
+        "four",
+        "five",
+        "six",
+        "seven",
+        "eight",
+        "nine",
+        "ten",
+        "eleven",
+        "twelve",
+        "thirteen",
+        "fourteen",
+        "fifteen",
+        "sixteen",
+        "seventeen",
+        "eighteen",
+        "nineteen",
+    ];
+    const TENS: [&str; 9] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred"];
+    if word.starts_with(is_chinese_numeral) {
+        return chinese(word);
+    }
+    let value = |word: &str| {
+        let small = SMALL.iter().position(|known| *known == word).map(|at| at + 1);
+        small.or_else(|| TENS.iter().position(|known| *known == word).map(|at| 10 * (at + 2))).map(|value| value as u64)
     };
-    let english = || {
-        let (number, unit) = text.rsplit_once(' ')?;
-        Some(format!("{} {unit}", number.split([' ', '-']).map(value).sum::<Option<usize>>()?))
-    };
-    let chinese = || {
-        let unit = text.trim_start_matches(|c| "一二两三四五六七八九十".contains(c));
-        let number = text[..text.len() - unit.len()].replace('两', "二");
-        let digit = |word: &str| place("一 二 三 四 五 六 七 八 九", word).map(|at| at + 1);
-        let or = |word: &str, blank: usize| if word.is_empty() { Some(blank) } else { digit(word) };
-        let tens = |(tens, ones)| Some(10 * or(tens, 1)? + or(ones, 0)?);
-        Some(format!("{}{unit}", number.split_once('十').map_or_else(|| digit(&number), tens)?))
-    };
-    english().or_else(chinese).unwrap_or_else(|| text.into())
+    word.split('-').map(value).sum()
+}
+
+pub fn is_chinese_numeral(letter: char) -> bool {
+    matches!(
+        letter,
+        '一' | '二' | '两' | '三' | '四' | '五' | '六' | '七' | '八' | '九' | '十' | '百' | '千' | '万' | '半'
+    )
+}
+
+fn chinese(word: &str) -> Option<u64> {
+    let (mut total, mut digit) = (0_u64, None);
+    for letter in word.chars() {
+        match letter {
+            '十' => total += digit.take().unwrap_or(1) * 10,
+            '百' => total += digit.take()? * 100,
+            '千' => total += digit.take()? * 1000,
+            '万' if total < 10_000 => total = (total + digit.take().unwrap_or(0)) * 10_000,
+            // "两三" is a range.
+            _ if digit.is_some() => return None,
+            '两' => digit = Some(2),
+            _ => digit = Some("一二三四五六七八九".chars().position(|known| known == letter)? as u64 + 1),
+        }
+    }
+    Some(total + digit.unwrap_or(0)).filter(|number| *number > 0)
 }
 
 /// The two largest units: `45s`, `1m 30s`, `8h`, `2d 3h`.

@@ -1,12 +1,14 @@
 //! `/goal` and its words, as typed in a host.
 
+use super::control_word::{self, Control, Heard};
 use super::rewind::Target;
 use super::stated::StatedTerms;
-use super::{objective, text};
+use super::{objective, sentence, text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Status,
+    Help,
     Continue,
     Pause,
     Resume,
@@ -21,6 +23,12 @@ pub enum Command {
     /// The answer to "replace or queue?".
     Answer(Placement),
     State(Box<Statement>),
+    /// `edit TEXT`. With no goal to edit, these are the first words of an objective.
+    Edit(Box<Statement>),
+    /// It looks like a slip for this, in the shell's words.
+    Like(&'static str),
+    /// One of the commands that only the shell has.
+    Shell(&'static str),
 }
 
 /// How the reader types our commands: `goal-state`, `/goal` or `$goal`.
@@ -36,7 +44,6 @@ impl Dialect {
             _ if self == Self::SHELL => words.into(),
             ("show", "") => "status".into(),
             ("set", objective) => objective.into(),
-            ("edit", options) => format!("--edit {options}"),
             _ => words.to_owned(),
         };
         format!("`{} {words}`", self.0)
@@ -75,17 +82,17 @@ impl Command {
         if let Some(command) = Self::about_turns(&input.to_lowercase()) {
             return command;
         }
-        Ok(match input.to_lowercase().as_str() {
-            "" | "status" => Self::Status,
-            "continue" => Self::Continue,
-            "pause" => Self::Pause,
-            "resume" => Self::Resume,
-            "accept" => Self::Accept,
-            "restore" => Self::Restore,
-            "clear" | "stop" | "off" | "reset" | "none" | "cancel" => Self::Clear,
-            "replace" => Self::Answer(Placement::Replace),
-            "queue" => Self::Answer(Placement::Queue),
-            _ => Self::State(Box::new(Statement::parse(input, starts_with_program)?)),
+        let statement = |input| Statement::parse(input, starts_with_program);
+        Ok(match control_word::hear(input) {
+            Some(Heard::Control(control)) => control.into(),
+            Some(Heard::Like(word)) => Self::Like(word),
+            Some(Heard::ShellCommand(word)) => Self::Shell(word),
+            None => match split_word(input) {
+                (word, rest) if word.eq_ignore_ascii_case("edit") => {
+                    Self::Edit(Box::new(Statement { edit: true, ..statement(rest)? }))
+                }
+                _ => Self::State(Box::new(statement(input)?)),
+            },
         })
     }
 
@@ -105,6 +112,23 @@ impl Command {
     }
 }
 
+impl From<Control> for Command {
+    fn from(control: Control) -> Self {
+        match control {
+            Control::Status => Self::Status,
+            Control::Help => Self::Help,
+            Control::Continue => Self::Continue,
+            Control::Pause => Self::Pause,
+            Control::Resume => Self::Resume,
+            Control::Accept => Self::Accept,
+            Control::Clear => Self::Clear,
+            Control::Restore => Self::Restore,
+            Control::Replace => Self::Answer(Placement::Replace),
+            Control::Queue => Self::Answer(Placement::Queue),
+        }
+    }
+}
+
 struct Typed<'a> {
     name: &'a str,
     value: String,
@@ -112,7 +136,7 @@ struct Typed<'a> {
 }
 
 impl Statement {
-    fn parse(input: &str, starts_with_program: &dyn Fn(&str) -> bool) -> Result<Self, String> {
+    pub fn parse(input: &str, starts_with_program: &dyn Fn(&str) -> bool) -> Result<Self, String> {
         let mut statement = Self::default();
         let mut rest = input;
         let mut literal = false;
@@ -186,6 +210,7 @@ fn read_option(text: &str) -> Result<(Typed<'_>, &str), String> {
     if SWITCHES.contains(&name) && !rest.starts_with('=') {
         return Ok((Typed { name, value: String::new(), quoted: false }, rest.trim_start()));
     }
+    let name = sentence::option_for_flag(name).unwrap_or(name);
     if !StatedTerms::OPTIONS.contains(&name) && name != "unqueue" {
         return Err(format!(
             "unknown option `--{}`. The options are --{}, --{}; put `--` before an objective that starts with dashes",

@@ -26,6 +26,14 @@ pub struct Limits {
     pub unknown: Unknown,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Resource {
+    Turns,
+    Time,
+    Tokens,
+}
+
 /// What recorded turns have spent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -69,6 +77,35 @@ pub struct Budget {
     pub turns: Gauge,
     pub seconds: Gauge,
     pub tokens: Gauge,
+}
+
+impl Resource {
+    /// The option that limits it, without its dashes.
+    pub fn option(self) -> &'static str {
+        match self {
+            Self::Turns => "max-turns",
+            Self::Time => "max-time",
+            Self::Tokens => "max-tokens",
+        }
+    }
+}
+
+impl Limits {
+    pub fn of(&self, resource: Resource) -> Limit {
+        match resource {
+            Resource::Turns => self.turns,
+            Resource::Time => self.seconds,
+            Resource::Tokens => self.tokens,
+        }
+    }
+
+    pub fn set(&mut self, resource: Resource, limit: Limit) {
+        match resource {
+            Resource::Turns => self.turns = limit,
+            Resource::Time => self.seconds = limit,
+            Resource::Tokens => self.tokens = limit,
+        }
+    }
 }
 
 impl Limit {

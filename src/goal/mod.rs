@@ -7,6 +7,7 @@ pub mod change;
 mod check_run;
 pub mod checklist;
 pub mod command;
+pub mod control_word;
 mod controls;
 pub mod decide;
 pub mod doubt;
@@ -31,6 +32,8 @@ mod record;
 pub mod report;
 pub mod rewind;
 pub mod rut;
+pub mod sandbox;
+pub mod sentence;
 pub mod shell;
 mod source;
 pub mod spec;
@@ -56,6 +59,7 @@ use self::objective::Objective;
 use self::owner::Owner;
 use self::pause::Pause;
 use self::progress::Progress;
+use self::sandbox::Sandbox;
 pub use self::shell::tools;
 use self::terms::Terms;
 use self::thread_id::ThreadId;
@@ -100,6 +104,9 @@ pub struct Goal {
     pub waiting: Option<Waiting>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner: Option<Owner>,
+    /// Where the owner's host keeps the worker.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sandbox: Option<Sandbox>,
     #[serde(default, deserialize_with = "format::or_default")]
     pub usage: Usage,
     #[serde(default, skip_serializing_if = "format::is_default")]
@@ -185,6 +192,7 @@ impl Goal {
             pause: None,
             waiting: None,
             owner: None,
+            sandbox: None,
             usage: Usage::default(),
             progress: Progress::default(),
             amendments: Vec::new(),

@@ -35,6 +35,13 @@ pub fn named_in(objective: &str, read: &dyn Fn(&str) -> Option<String>) -> Vec<S
         let plain = format!(r"(?<plain>[\w./-]+\.(?i:{extensions})|TODO|PLAN|SPEC)(?-u:\b)");
         Regex::new(&format!("{spaced}|{plain}")).expect("a valid pattern")
     });
+    // Compiling the pattern takes longer than all the rest of reading an objective.
+    let is_extension = |word: &str| is_in(TEXT_EXTENSIONS, &word.to_ascii_lowercase());
+    let mut extensions =
+        objective.split('.').skip(1).filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphabetic()).next());
+    if !extensions.any(is_extension) && !["TODO", "PLAN", "SPEC"].iter().any(|name| objective.contains(name)) {
+        return Vec::new();
+    }
     let mut named = Vec::new();
     let mut changed = BTreeSet::new();
     for found in NAME.captures_iter(objective).take(MOST_NAMES) {

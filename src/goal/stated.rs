@@ -1,11 +1,8 @@
 //! The terms that a user states, on any command or in the config file.
 
-use super::limits::Limit;
-use super::objective::Objective;
+use super::amount;
+use super::limits::{Limit, Resource};
 use super::terms::{Judge, Terms};
-use super::{amount, text};
-
-const TURNS: [&str; 7] = ["turns", "turn", "rounds", "round", "个回合", "回合", "轮"];
 
 /// Only what was stated; the rest of the terms stay.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -54,8 +51,17 @@ impl StatedTerms {
 
     pub fn applied_to(&self, terms: &Terms) -> Terms {
         let mut terms = terms.clone();
-        terms.checks = self.checks.clone().unwrap_or(terms.checks);
-        terms.protect = self.protect.clone().unwrap_or(terms.protect);
+        if let Some(checks) = &self.checks {
+            terms.checks = checks.clone();
+            terms.read.checks.clear();
+            terms.read.checks_off = checks.is_empty();
+        }
+        if let Some(protect) = &self.protect {
+            terms.protect = protect.clone();
+            terms.read.protect.clear();
+            terms.read.protect_off = protect.is_empty();
+        }
+        terms.read.limits.retain(|resource| self.limit(*resource).is_none());
         terms.check_timeout_seconds = self.check_timeout.unwrap_or(terms.check_timeout_seconds);
         terms.limits.turns = self.max_turns.unwrap_or(terms.limits.turns);
         terms.limits.seconds = self.max_time.unwrap_or(terms.limits.seconds);
@@ -65,27 +71,12 @@ impl StatedTerms {
         terms
     }
 
-    /// Takes a limit from an objective that ends in "or stop after 20 turns", unless an option gave that
-    /// limit. Returns a sentence for the user if it did.
-    pub fn take_stop_clause(&mut self, objective: &Objective) -> Result<Option<String>, String> {
-        let Some(clause) = stop_clause(objective.as_str()) else { return Ok(None) };
-        let counted = |units: &[&str]| {
-            let number = units.iter().find_map(|unit| clause.strip_suffix(unit))?.trim_end();
-            Some(number).filter(|number| !number.trim_end_matches(['k', 'm']).contains(char::is_alphabetic))
-        };
-        let (slot, kind, limit) = match (counted(&TURNS), counted(&["tokens"]), amount::parse_seconds(&clause)) {
-            (Some(turns), ..) => (&mut self.max_turns, "turn", amount::parse_count(turns)),
-            (_, Some(tokens), _) => (&mut self.max_tokens, "token", amount::parse_count(tokens)),
-            (.., Ok(seconds)) => (&mut self.max_time, "time", Ok(seconds)),
-            (.., Err(why)) if why.contains("zero") => (&mut self.max_time, "time", Err(why)),
-            // "or stop after 3 failures" is part of the task.
-            (.., Err(_)) => return Ok(None),
-        };
-        if slot.is_some() {
-            return Ok(None);
+    pub fn limit(&self, resource: Resource) -> Option<Limit> {
+        match resource {
+            Resource::Turns => self.max_turns,
+            Resource::Time => self.max_time,
+            Resource::Tokens => self.max_tokens,
         }
-        *slot = Some(Limit::of(limit.map_err(|why| format!("cannot stop after {clause}: {why}"))?));
-        Ok(Some(format!("The end of the objective sets the {kind} limit: {clause}.")))
     }
 }
 
@@ -97,32 +88,4 @@ fn add(list: &mut Option<Vec<String>>, value: &str) {
     } else if !list.iter().any(|known| known == value) {
         list.push(value.into());
     }
-}
-
-/// The amount in a closing "or stop after AMOUNT" or "AMOUNT 后停下", with its number in digits.
-fn stop_clause(objective: &str) -> Option<String> {
-    let ending = text::excerpt(text::tail(objective.trim_end(), 120), 120).to_lowercase();
-    let ending = ending.trim_end_matches(|c: char| !c.is_alphanumeric());
-    let english = || {
-        // Not "make the generator stop after 30 seconds".
-        let (lead, amount) = ending.rsplit_once("or stop after ")?;
-        (!lead.ends_with(char::is_alphanumeric)).then_some(amount)
-    };
-    let amount = amount::in_digits(english().or_else(|| chinese_clause(ending))?.trim());
-    amount.starts_with(|c: char| c.is_ascii_digit()).then_some(amount)
-}
-
-fn chinese_clause(ending: &str) -> Option<&str> {
-    let before = ["后停下来", "后停下", "后停止", "后就停", "后停"].iter().find_map(|end| ending.strip_suffix(end))?;
-    let before = before.trim_end_matches(['之', '以']);
-    let in_amount = |c: char| c.is_ascii_digit() || " .,一二两三四五六七八九十百千个半小时分钟秒回合轮".contains(c);
-    let run = &before[before.trim_end_matches(in_amount).len()..];
-    let amount = run.trim_start_matches(|c: char| " .,个小时分钟秒回合轮".contains(c));
-    let lead = before[..before.len() - amount.len()].trim_end();
-    // "让动画在 3 秒后停止" is about the animation. A clause of its own, or a bare count of turns, is about us.
-    let opens_clause = |lead: &str| {
-        !lead.ends_with(char::is_alphanumeric) || ["或", "或者", "否则", "最多"].iter().any(|link| lead.ends_with(link))
-    };
-    let counts_turns = !lead.ends_with('在') && TURNS.iter().any(|unit| amount.ends_with(unit));
-    (opens_clause(lead.trim_end_matches('在').trim_end()) || counts_turns).then_some(amount)
 }

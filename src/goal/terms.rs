@@ -3,7 +3,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::limits::Limits;
+use super::limits::{Limits, Resource};
 use super::{Unknown, amount, format, text};
 
 /// How the goal is proven, and how much it may cost.
@@ -21,8 +21,31 @@ pub struct Terms {
     /// The user has the last word.
     #[serde(skip_serializing_if = "format::is_default")]
     pub review: bool,
+    #[serde(skip_serializing_if = "format::is_default")]
+    pub read: Read,
     #[serde(flatten)]
     pub unknown: Unknown,
+}
+
+/// Which of the terms were read from the objective's words. A new objective takes these away with it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Read {
+    /// These get no more rights than the worker has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub protect: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub limits: Vec<Resource>,
+    /// The files of requirements that the objective names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub specification: Vec<String>,
+    /// `--check none` was stated, so no check is read.
+    #[serde(skip_serializing_if = "format::is_default")]
+    pub checks_off: bool,
+    #[serde(skip_serializing_if = "format::is_default")]
+    pub protect_off: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -43,6 +66,7 @@ impl Default for Terms {
             limits: Limits::default(),
             judge: Judge::Named(Judge::AUTO.into()),
             review: false,
+            read: Read::default(),
             unknown: Unknown::new(),
         }
     }
@@ -77,6 +101,15 @@ impl Terms {
         !self.checks.is_empty() || !self.protect.is_empty() || self.judge.is_explicit()
     }
 
+    pub fn without_what_was_read(&self, defaults: &Self) -> Self {
+        let mut terms = self.clone();
+        terms.checks.retain(|check| !self.read.checks.contains(check));
+        terms.protect.retain(|pattern| !self.read.protect.contains(pattern));
+        self.read.limits.iter().for_each(|resource| terms.limits.set(*resource, defaults.limits.of(*resource)));
+        terms.read = Read { checks_off: self.read.checks_off, protect_off: self.read.protect_off, ..Read::default() };
+        terms
+    }
+
     /// One line for each term that is not as it was `before`. Commands appear whole, since the user approves them.
     pub fn changes_from(&self, before: &Self) -> Vec<String> {
         let changed = before.described().into_iter().zip(self.described()).filter(|(old, new)| old != new);
@@ -89,8 +122,9 @@ impl Terms {
             (shown, format!("{exact:?}"))
         }
         let Self { checks, protect, limits, judge, review, check_timeout_seconds: timeout, .. } = self;
+        let origin = if self.read.checks.is_empty() { "" } else { " (read from the objective)" };
         [
-            ("checks", term(quoted(checks), checks)),
+            ("checks", term(quoted(checks) + origin, (checks, &self.read.checks))),
             ("check timeout", term(amount::duration(*timeout), timeout)),
             ("protected", term(quoted(protect), protect)),
             ("turn limit", term(limits.turns.describe(|turns| text::count(turns, "turn")), limits.turns)),

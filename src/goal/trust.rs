@@ -8,6 +8,7 @@ use super::limits::{Budget, Spent, Totals};
 use super::objective::Objective;
 use super::owner::Owner;
 use super::pause::Reason;
+use super::sandbox::Sandbox;
 use super::stated::StatedTerms;
 use super::terms::{Judge, Terms};
 use super::verification::Verification;
@@ -27,6 +28,7 @@ pub fn appraise(goal: &mut Goal, saved: Option<&Goal>, driven: bool) -> Unapprov
         // The judge is told what has vanished from the checklist.
         goal.handover = saved.handover.clone();
     }
+    goal.sandbox = same.and_then(|saved| saved.sandbox.clone());
     let unapproved = match (saved, same) {
         (_, Some(saved)) => differences(goal, saved, driven),
         (Some(saved), None)
@@ -77,6 +79,8 @@ pub struct Vouched<'a> {
     amendments: &'a [Amendment],
     status: Status,
     owner: &'a Option<Owner>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sandbox: &'a Option<Sandbox>,
     verification: &'a Option<Verification>,
     allowance_from: Totals,
 }
@@ -94,6 +98,7 @@ impl<'a> Vouched<'a> {
             amendments,
             status,
             owner,
+            sandbox,
             verification,
             usage,
             // These change with each turn. Only what they leave of the budget is compared.
@@ -126,6 +131,7 @@ impl<'a> Vouched<'a> {
             amendments,
             status: *status,
             owner,
+            sandbox,
             verification,
             allowance_from,
         }
@@ -133,7 +139,8 @@ impl<'a> Vouched<'a> {
 }
 
 fn differences(goal: &Goal, saved: &Goal, driven: bool) -> Unapproved {
-    // `appraise` has matched the id and replaced the verification and the amendments, and the allowance is part of the budget.
+    // `appraise` has matched the id and replaced the sandbox, the verification and the amendments.
+    // The allowance is part of the budget.
     let Vouched {
         objective,
         terms,
@@ -143,6 +150,7 @@ fn differences(goal: &Goal, saved: &Goal, driven: bool) -> Unapproved {
         status,
         owner,
         goal_id: _,
+        sandbox: _,
         verification: _,
         amendments: _,
         allowance_from: _,
@@ -188,6 +196,7 @@ pub fn is_matched_by(goal: &Goal, given: &StatedTerms, defaults: &Terms) -> bool
     let (given, own) = (given.applied_to(defaults), &goal.terms);
     let judge_matches = given.judge == own.judge || own.judge.is(Judge::AUTO);
     given.checks == own.checks
+        && given.read.checks.iter().all(|check| own.read.checks.contains(check))
         && given.protect == own.protect
         && judge_matches
         && queued_commands(goal).next().is_none()

@@ -11,6 +11,7 @@ pub mod judge;
 mod pi;
 pub mod prompt;
 mod protocol;
+pub mod sandbox;
 pub mod setup;
 pub mod signal;
 mod transcript;
@@ -18,6 +19,7 @@ mod transcript;
 use std::path::{Path, PathBuf};
 
 use self::event::{Event, Kind, Output, Reply, ReplyMark};
+use self::sandbox::{Launch, Rights};
 use self::signal::Sink;
 use crate::sys::env;
 
@@ -73,6 +75,16 @@ pub trait Host: setup::Setup + judge::Judging + Sync {
 
     /// Waits a moment for the reply that ended the turn, in a host whose stop event can outrun its transcript.
     fn await_last_reply(&self, _transcript: &Path) {}
+
+    /// What the worker's shell commands may do.
+    fn rights(&self, _launch: &Launch) -> Rights {
+        Rights::Full
+    }
+
+    /// The words before a command that run it in `folder` with the rights that `policy` gives the worker in `root`.
+    fn in_sandbox(&self, _policy: &serde_json::Value, _root: &Path, _folder: &Path) -> Option<Vec<String>> {
+        None
+    }
 
     fn read_transcript_row(&self, row: &[u8], sink: Sink);
 

@@ -73,6 +73,11 @@ pub(super) fn queued(input: &str) -> Queued {
 
 /// What follows `/goal`, or a host's other spelling of it, if the prompt is that command.
 pub fn command_arguments(prompt: &str) -> Option<&str> {
+    // Typing the command and then pasting a line that starts with it gives it twice.
+    std::iter::successors(after_command(prompt), |rest| after_command(rest)).take(3).last()
+}
+
+fn after_command(prompt: &str) -> Option<&str> {
     let prompt = unwrap_paste(prompt.trim_start());
     let rest = ["/goal", "$goal", "/skill:goal"].iter().find_map(|name| text::after(prompt, name))?;
     (rest.is_empty() || rest.starts_with(char::is_whitespace)).then(|| unwrap_paste(rest.trim_start()))

@@ -1,7 +1,7 @@
 //! The user's `config.toml`. No file in a repository is ever read as config.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::StoreError;
 use crate::goal::amount;
@@ -12,12 +12,13 @@ use crate::sys::{env, files};
 
 /// The terms that make sense for every goal. Checks and protected files belong to one repository.
 const TERMS: [&str; 7] = ["max_turns", "max_time", "max_tokens", "check_timeout", "judge", "judge_cmd", "review"];
-const OTHERS: [&str; 4] = ["judge_model", "judge_timeout", "retry_delay", "notify"];
+const OTHERS: [&str; 5] = ["judge_model", "judge_timeout", "retry_delay", "notify", "repo"];
 
 #[derive(Clone, Debug)]
 pub struct Config {
     /// The terms of a goal that states none.
-    pub defaults: Terms,
+    defaults: Terms,
+    repos: Vec<Repo>,
     /// By host name.
     pub judge_models: Vec<(String, String)>,
     pub judge_timeout: u64,
@@ -25,9 +26,25 @@ pub struct Config {
     pub notify: Option<String>,
 }
 
+/// The defaults for one repository and its worktrees.
+#[derive(Clone, Debug, Default)]
+struct Repo {
+    root: PathBuf,
+    checks: Vec<String>,
+    protect: Vec<String>,
+    setup: Option<String>,
+}
+
 impl Default for Config {
     fn default() -> Self {
-        Self { defaults: Terms::default(), judge_models: Vec::new(), judge_timeout: 180, retry_delay: 2, notify: None }
+        Self {
+            defaults: Terms::default(),
+            repos: Vec::new(),
+            judge_models: Vec::new(),
+            judge_timeout: 180,
+            retry_delay: 2,
+            notify: None,
+        }
     }
 }
 
@@ -37,6 +54,25 @@ impl Config {
         let Some(bytes) = files::read(&path, 1 << 20)? else { return Ok(Self::default()) };
         let parsed = files::decode(&bytes).map_err(String::from).and_then(|text| Self::parse(&text));
         parsed.map_err(|problem| StoreError::Config { path: Path::to_owned(&path), problem })
+    }
+
+    /// The terms of a goal that states none, in the repository whose first checkout `main_root` finds.
+    pub fn defaults_in(&self, main_root: impl FnOnce() -> PathBuf) -> Terms {
+        let Repo { checks, protect, .. } = self.repo(main_root).cloned().unwrap_or_default();
+        Terms { checks, protect, ..self.defaults.clone() }
+    }
+
+    /// The command that prepares a new worktree of that repository.
+    pub fn setup_in(&self, main_root: &Path) -> Option<&str> {
+        self.repo(|| main_root.into())?.setup.as_deref()
+    }
+
+    fn repo(&self, main_root: impl FnOnce() -> PathBuf) -> Option<&Repo> {
+        if self.repos.is_empty() {
+            return None;
+        }
+        let root = main_root();
+        self.repos.iter().find(|repo| same_file::is_same_file(&repo.root, &root).unwrap_or(false))
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -71,6 +107,11 @@ impl Config {
                     self.judge_models.push((host.clone(), text(model)?));
                 }
             }
+            "repo" => {
+                for (path, settings) in value.as_table().ok_or("name the repository, as in [repo.\"~/code/app\"]")? {
+                    self.repos.push(Repo::parse(path, settings).map_err(|why| format!("`{path}`: {why}"))?);
+                }
+            }
             "judge" => {
                 terms.state(key, &text(value)?)?;
                 if let Some(judge) = terms.judge.as_ref().filter(|judge| judge.is_explicit()) {
@@ -87,6 +128,40 @@ impl Config {
             }
         }
         Ok(())
+    }
+}
+
+impl Repo {
+    fn parse(path: &str, settings: &toml::Value) -> Result<Self, String> {
+        let root = match Path::new(path).strip_prefix("~") {
+            Ok(rest) => env::home().unwrap_or_default().join(rest),
+            Err(_) => path.into(),
+        };
+        if !root.is_absolute() {
+            return Err("the path must be absolute or start with ~".into());
+        }
+        let mut repo = Self { root, ..Self::default() };
+        for (key, value) in settings.as_table().ok_or("it must be a table with checks, protect or setup")? {
+            let text = |value: &toml::Value| {
+                let text = value.as_str().filter(|text| !text.trim().is_empty());
+                text.map(String::from).ok_or_else(|| format!("`{key}` takes text in quotes"))
+            };
+            let list = || {
+                value
+                    .as_array()
+                    .map_or(std::slice::from_ref(value), Vec::as_slice)
+                    .iter()
+                    .map(text)
+                    .collect::<Result<_, _>>()
+            };
+            match key.as_str() {
+                "checks" => repo.checks = list()?,
+                "protect" => repo.protect = list()?,
+                "setup" => repo.setup = Some(text(value)?),
+                _ => return Err(format!("there is no setting `{key}`; the settings are checks, protect, setup")),
+            }
+        }
+        Ok(repo)
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod board;
 pub mod card;
 pub mod diff;
+pub mod help;
 pub mod json;
 pub mod line;
 pub mod list;
@@ -15,4 +16,6 @@ pub mod run;
 pub mod show;
 mod standing;
 mod table;
+pub mod terms;
+pub mod untaken;
 mod width;

@@ -2,12 +2,11 @@
 
 use super::card::{Card, State};
 use super::paint::{BAD, BOLD, DIM, PLAIN, Rows, Styled, WARN, paint};
-use super::receipt;
+use super::{receipt, terms};
 use crate::goal::command::Dialect;
 use crate::goal::gap::Gap;
 use crate::goal::limits::Gauge;
 use crate::goal::owner::Driver;
-use crate::goal::terms::{Judge, quoted};
 use crate::goal::{amount, text};
 
 pub fn text(card: &Card, dialect: Dialect) -> Styled {
@@ -71,31 +70,20 @@ fn page(card: &Card, dialect: Dialect, shorten: &dyn Fn(&str) -> String) -> Styl
 
 fn add_terms(rows: &mut Rows, card: &Card) {
     let goal = &card.goal;
-    let terms = &goal.terms;
     if goal.is_complete() {
         return;
     }
-    let has_begun = !goal.history.is_empty();
-    if has_begun {
+    if !goal.history.is_empty() {
         rows.list("missing", BAD, goal.progress.missing.iter().map(Gap::summary));
     }
-    let check_line = |check: &String| match goal.first_run(check) {
-        Some(first) if has_begun => format!("`{check}` {}", first.as_of_then()),
-        Some(first) => format!("`{check}` {}", first.as_of_now()),
-        None => format!("`{check}`, not run to its end before the work"),
-    };
-    rows.list("checks", PLAIN, terms.checks.iter().map(check_line));
-    rows.list("protected", PLAIN, (!terms.protect.is_empty()).then(|| quoted(&terms.protect)));
-    let driving_host = if goal.owner.as_ref().is_some_and(|owner| owner.ends_turns()) { card.host } else { None };
-    let judge = match driving_host {
-        _ if !terms.judge.is(Judge::AUTO) => terms.judge.to_string(),
-        Some((title, _)) => format!("auto, through {title}"),
-        None => "auto, which is off unless hooks or `run --agent` drive the goal".into(),
-    };
-    rows.add("judge", PLAIN, &judge);
-    let uncounted = terms.limits.tokens.get().is_some() && driving_host.is_none();
-    rows.list("tokens", WARN, uncounted.then(|| "counted only while hooks or `run --agent` drive the goal".into()));
-    rows.list("review", PLAIN, terms.review.then(|| "you have the last word".into()));
+    rows.list(
+        "checks",
+        PLAIN,
+        goal.terms.checks.iter().map(|check| terms::standing(goal, check) + &terms::origin(goal, check)),
+    );
+    terms::add_files(rows, goal);
+    rows.add("judge", PLAIN, &terms::judge(card));
+    terms::add_provisos(rows, card);
 }
 
 pub(super) fn usage(card: &Card) -> String {

@@ -2,9 +2,8 @@
 
 use goal_state::goal::command::Command;
 use goal_state::goal::message;
-use goal_state::goal::objective::Objective;
 use goal_state::goal::report::{Claim, Report};
-use goal_state::goal::stated::StatedTerms;
+use goal_state::goal::sentence::{self, Described};
 
 const PIECES: &str = "GOAL |Goal|目标|done|waiting |blocked|完成|not |no|10m|20|二十|分钟|轮|后停下|在|or stop after |turns|\
     stop the goal|wait|等等|- [x] |- [ ] |[|]|【|】|✅|\u{fe0f}|Evidence:|证据：|```|> |**|_|:|：|—| - |.|(|)|\"|“|\\|--check |\
@@ -46,10 +45,8 @@ fn each_reader_takes_only_what_is_in_the_text() {
         if let Ok(Command::State(statement)) = Command::parse(&jumble, &|_| true) {
             assert!(jumble.contains(&statement.objective.unwrap_or_default()), "{jumble:?}");
         }
-        if Objective::new(&jumble)
-            .is_ok_and(|objective| StatedTerms::default().take_stop_clause(&objective) != Ok(None))
-        {
-            assert!(jumble.contains("or stop after") || jumble.contains("后停下"), "{jumble:?}");
+        if sentence::read(&jumble, &Described::new(&[])).is_ok_and(|reading| !reading.limits.is_empty()) {
+            assert!(["stop", "后停下", "--max-turns"].iter().any(|cue| jumble.contains(cue)), "{jumble:?}");
         }
     }
 }

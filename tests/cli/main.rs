@@ -30,6 +30,7 @@ mod restore;
 mod rewind;
 mod runner;
 mod schema;
+mod sentence;
 mod set;
 mod setup;
 mod sizes;

@@ -88,7 +88,7 @@ fn a_closing_stop_clause_sets_that_limit_and_says_so() {
     for (objective, wanted) in clauses {
         let said = project.run(&["set", objective, "--replace", "--json"]).succeeds().json();
         assert_eq!((&said["terms"]["limits"], &said["objective"]), (&wanted, &json!(objective)));
-        assert_holds(&said["message"], "The end of the objective sets the");
+        project.run(&["set", objective, "--replace"]).prints("(from your words)");
     }
     project.set(&["Fix it or stop after 20 turns", "--max-turns", "5", "--replace"]);
     assert_eq!(project.goal()["terms"]["limits"]["turns"], 5);

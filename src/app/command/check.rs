@@ -6,6 +6,7 @@ use crate::app::engine::check::Site;
 use crate::app::engine::recheck;
 use crate::app::place::Place;
 use crate::goal::decide::CheckResult;
+use crate::host;
 use crate::sys::signals;
 use crate::view::run::Event;
 
@@ -14,7 +15,8 @@ pub fn check(place: &Place, observe: &mut dyn FnMut(Event)) -> Result<Vec<CheckR
     let (thread, stored) = place.load()?;
     control::require_approval(&stored)?;
     let root = recheck::checked_worktree(&stored.goal).map_or_else(|| thread.root.clone(), |checked| checked.root);
-    Site::new(&thread, &root, &stored.goal.terms)
-        .run_all(observe, &mut signals::received)
+    let site = Site::new(&thread, &root, &stored.goal);
+    let site = if host::of_this_shell().is_some() { site.in_the_workers_shell() } else { site };
+    site.run_all(observe, &mut signals::received)
         .ok_or_else(|| Error::other("interrupted", "run `goal-state check` again"))
 }

@@ -41,16 +41,13 @@ pub(in crate::app) fn apply(
     goal: &mut Goal,
     renew: bool,
 ) -> Result<Option<String>, Error> {
-    let (draft, limit_notice) = terms::draft(
-        &place.workspace,
-        statement.objective.as_deref(),
-        Some(&goal.objective),
-        &statement.terms,
-        &goal.terms,
-    )?;
+    let (draft, untaken) = terms::draft(&place.workspace, caller, statement, Some(goal))?;
     let unqueued = statement.unqueue.map(|position| unqueue(goal, position)).transpose()?;
     let renews = draft.terms.protect != goal.terms.protect || (renew && statement.terms.protect.is_some());
     let mut changes = goal.edit(draft);
+    if goal.owner == caller.owner && caller.owner.is_some() {
+        goal.sandbox = caller.sandbox(&thread.root);
+    }
     let before = if renews { goal.baseline.as_mut().and_then(|baseline| baseline.protected.take()) } else { None };
     let protected = protection::record(thread, &place.workspace, goal)?;
     if before.is_some()
@@ -66,7 +63,7 @@ pub(in crate::app) fn apply(
     if changes.is_empty() {
         return Ok(None);
     }
-    changes.extend(protected.map(new_goal::protected_notice).into_iter().chain(limit_notice));
+    changes.extend(protected.map(new_goal::protected_notice).into_iter().chain(untaken));
     Ok(Some(format!("Goal edited:{}{}", if changes.len() == 1 { " " } else { "\n  " }, changes.join("\n  "))))
 }
 

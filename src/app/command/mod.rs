@@ -9,6 +9,7 @@ pub mod edit;
 pub mod list;
 pub mod log;
 pub mod pause;
+mod reading;
 pub mod restore;
 pub mod resume;
 pub mod rewind;

@@ -6,8 +6,8 @@ use crate::app::engine::{baseline, new_goal};
 use crate::app::place::Place;
 use crate::app::{Done, Error, PATIENCE};
 use crate::goal::command::{Placement, Statement};
-use crate::store::config::Config;
 use crate::store::{Stored, Thread, ledger};
+use crate::view;
 use crate::view::card::{Card, State};
 
 /// What came of stating a goal.
@@ -15,13 +15,16 @@ pub(in crate::app) struct Stated {
     /// What happened, if the goal was queued or replaced another.
     pub headline: Option<String>,
     pub notices: Vec<String>,
+    /// What the objective seemed to ask for and didn't get.
+    pub untaken: Vec<String>,
     pub card: Card,
 }
 
 pub fn set(place: &Place, caller: &Caller, statement: &Statement) -> Result<Done, Error> {
-    let Stated { headline, notices, card } = without_baseline(place, caller, statement)?;
+    let Stated { headline, notices, untaken, card } = without_baseline(place, caller, statement)?;
     let said: Vec<_> = [headline.unwrap_or_else(|| "Goal set.".into())].into_iter().chain(notices).collect();
-    with_baseline(place, Done { said: said.join(" "), card })
+    let said = [vec![said.join(" ")], untaken].concat().join("\n");
+    with_baseline(place, Done { said, card })
 }
 
 /// Runs the checks of a goal on which no work has begun, so that the reply can say how each stands.
@@ -39,9 +42,7 @@ pub(super) fn with_baseline(place: &Place, done: Done) -> Result<Done, Error> {
 
 /// For the runner, which has time to run the checks to their end.
 pub(in crate::app) fn without_baseline(place: &Place, caller: &Caller, statement: &Statement) -> Result<Stated, Error> {
-    let defaults = Config::load()?.defaults;
-    let (draft, limit_notice) =
-        terms::draft(&place.workspace, statement.objective.as_deref(), None, &statement.terms, &defaults)?;
+    let (draft, untaken) = terms::draft(&place.workspace, caller, statement, None)?;
     ledger::prune();
     let thread = thread_for_new_goal(place);
     let mut locked = thread.lock(PATIENCE)?;
@@ -54,7 +55,7 @@ pub(in crate::app) fn without_baseline(place: &Place, caller: &Caller, statement
         }
         unfinished => (unfinished, Vec::new()),
     };
-    let (mut stored, headline, mut notices) = match (unfinished, statement.placement) {
+    let (mut stored, headline, notices) = match (unfinished, statement.placement) {
         (Some(stored), None) => {
             let state = show::card(&thread, stored.clone()).label();
             return Err(Error::Unfinished { state, objective: stored.goal.objective.excerpt(100) });
@@ -62,8 +63,9 @@ pub(in crate::app) fn without_baseline(place: &Place, caller: &Caller, statement
         (Some(mut stored), Some(Placement::Queue)) => {
             super::control::require_approval(&stored)?;
             let said = format!("Queued at position {}: {}", stored.goal.queue.len() + 1, draft.objective.excerpt(100));
+            let notices = view::terms::of_queued(&draft.terms);
             stored.goal.queue.push(draft);
-            (stored, Some(said), Vec::new())
+            (stored, Some(said), notices.into_iter().collect())
         }
         (replaced, _) => {
             let (mut goal, notices) = new_goal::start(&thread, &place.workspace, draft)?;
@@ -84,8 +86,7 @@ pub(in crate::app) fn without_baseline(place: &Place, caller: &Caller, statement
     };
     locked.save(&mut stored)?;
     drop(locked);
-    notices.extend(limit_notice);
-    Ok(Stated { headline, notices, card: show::card(&thread, stored) })
+    Ok(Stated { headline, notices, untaken, card: show::card(&thread, stored) })
 }
 
 /// A branch that a finished goal's worker started is free for a goal of its own.

@@ -2,28 +2,32 @@
 
 use std::path::Path;
 
+use super::reading::Reader;
 use crate::app::Error;
+use crate::app::caller::Caller;
 use crate::app::engine::protection;
 use crate::app::engine::workspace::Workspace;
-use crate::goal::Draft;
+use crate::goal::command::Statement;
 use crate::goal::objective::Objective;
 use crate::goal::stated::StatedTerms;
 use crate::goal::terms::{Judge, Terms};
+use crate::goal::{Actor, Draft, Goal};
 use crate::host;
+use crate::store::config::Config;
 use crate::sys::env;
+use crate::view::untaken::{self, Untaken};
 
-/// The draft, and a sentence if its objective set a limit. `objective` is `None` to keep `kept`.
+/// The statement laid over the goal that it edits, or over the defaults; and what its objective asked for in vain.
+/// An objective that is there already isn't read again, so that repeating a command changes nothing.
 pub(in crate::app) fn draft(
     workspace: &Workspace,
-    objective: Option<&str>,
-    kept: Option<&Objective>,
-    stated: &StatedTerms,
-    base: &Terms,
-) -> Result<(Draft, Option<String>), Error> {
-    let mut stated = stated.clone();
-    let given = objective.map(Objective::new).transpose().map_err(Error::Usage)?;
-    let notice =
-        given.iter().find_map(|given| stated.take_stop_clause(given).transpose()).transpose().map_err(Error::Usage)?;
+    caller: &Caller,
+    statement: &Statement,
+    edited: Option<&Goal>,
+) -> Result<(Draft, Vec<String>), Error> {
+    let mut stated = statement.terms.clone();
+    let kept = edited.map(|goal| &goal.objective);
+    let given = statement.objective.as_deref().map(Objective::new).transpose().map_err(Error::Usage)?;
     let objective =
         given.or(kept.cloned()).ok_or_else(|| Error::Usage("state an objective as well as the options".into()))?;
     for pattern in stated.protect.iter_mut().flatten() {
@@ -32,10 +36,31 @@ pub(in crate::app) fn draft(
             *pattern = format!("/{}", inside.display());
         }
     }
-    let terms = stated.applied_to(base);
+    let (terms, untaken) = match edited {
+        Some(goal) if goal.objective == objective => (stated.applied_to(&goal.terms), Vec::new()),
+        _ => read(workspace, caller, objective.as_str(), &stated, edited)?,
+    };
     validate(&terms, &stated).map_err(Error::Usage)?;
-    require_matches(workspace, &terms.protect, &base.protect)?;
-    Ok((Draft { objective, terms }, notice))
+    require_matches(workspace, &terms.protect, edited.map_or(&[], |goal| &goal.terms.protect))?;
+    Ok((Draft { objective, terms }, untaken::lines(&untaken, caller.dialect)))
+}
+
+/// The terms that a new goal with this statement's objective gets before its options.
+pub(in crate::app) fn unstated(workspace: &Workspace, caller: &Caller, statement: &Statement) -> Result<Terms, Error> {
+    Ok(read(workspace, caller, statement.objective.as_deref().unwrap_or_default(), &StatedTerms::default(), None)?.0)
+}
+
+fn read(
+    workspace: &Workspace,
+    caller: &Caller,
+    objective: &str,
+    stated: &StatedTerms,
+    edited: Option<&Goal>,
+) -> Result<(Terms, Vec<Untaken>), Error> {
+    let defaults = &Config::load()?.defaults_in(|| workspace.main_root());
+    let sandbox = caller.sandbox(&workspace.root).or_else(|| edited?.sandbox.clone());
+    let reader = Reader { workspace, is_user: caller.actor == Actor::User, sandbox: sandbox.as_ref(), defaults };
+    reader.read(objective, edited.map_or(defaults, |goal| &goal.terms), stated)
 }
 
 /// A pattern that protects nothing is most likely mistyped. One of the `earlier` may have lost its files to the worker.

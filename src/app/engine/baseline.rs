@@ -98,7 +98,7 @@ fn run_while_patient(
     let mut watch = GoalWatch::new(thread, goal);
     let mut cancelled =
         || signals::received() || watch.has_stopped() || deadline.is_some_and(|deadline| clock::awake() >= deadline);
-    let site = check::Site::new(thread, &workspace.root, &goal.terms);
+    let site = check::Site::new(thread, &workspace.root, goal);
     let run = |command: &String| {
         observe(Event::CheckStarted { command: command.clone() });
         let result = site.run(command, &mut cancelled)?;

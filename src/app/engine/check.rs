@@ -5,9 +5,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::listener::{Heard, Listener};
+use crate::goal::Goal;
 use crate::goal::decide::CheckResult;
+use crate::goal::sandbox::Sandbox;
 use crate::goal::terms::Terms;
 use crate::goal::verification::CheckRun;
+use crate::host;
 use crate::store::Thread;
 use crate::sys::process::{self, Capture};
 use crate::sys::{clock, env, signals};
@@ -17,18 +20,28 @@ use crate::view::run::Event;
 const OUTPUT_BYTES: usize = 3000;
 /// The shell's status for a program that isn't there.
 const NOT_FOUND: i32 = 127;
+const ONLY_IN_SANDBOX: &str = "This check was read from the objective, so it may run only in the worker's sandbox. \
+    The user can lift that by stating it with `edit --check`.";
 
 /// Where and how a goal's checks run.
 pub struct Site<'a> {
+    root: &'a Path,
     folder: &'a Path,
     terms: &'a Terms,
+    sandbox: Option<&'a Sandbox>,
     variables: Vec<(&'a str, &'a OsStr)>,
 }
 
 impl<'a> Site<'a> {
-    /// The terms must be approved ones.
-    pub fn new(thread: &'a Thread, folder: &'a Path, terms: &'a Terms) -> Self {
-        Self { folder, terms, variables: vec![(env::GATE, thread.path.as_os_str())] }
+    /// The goal must be an approved one.
+    pub fn new(thread: &'a Thread, folder: &'a Path, goal: &'a Goal) -> Self {
+        let variables = vec![(env::GATE, thread.path.as_os_str())];
+        Self { root: &thread.root, folder, terms: &goal.terms, sandbox: goal.sandbox.as_ref(), variables }
+    }
+
+    /// For a process that the worker's shell started, which has the worker's rights already.
+    pub fn in_the_workers_shell(self) -> Self {
+        Self { sandbox: None, ..self }
     }
 
     pub fn with(mut self, variables: &'a [(String, OsString)]) -> Self {
@@ -38,7 +51,26 @@ impl<'a> Site<'a> {
 
     /// `None` if `cancelled` cut it short.
     pub fn run(&self, command: &str, cancelled: &mut dyn FnMut() -> bool) -> Option<CheckResult> {
-        run_in(self.folder, command, &self.variables, Duration::from_secs(self.terms.check_timeout_seconds), cancelled)
+        self.run_as(command, command, cancelled)
+    }
+
+    /// Runs `line`, which is `check` with its paths leading to this folder.
+    pub fn run_as(&self, check: &str, line: &str, cancelled: &mut dyn FnMut() -> bool) -> Option<CheckResult> {
+        let timeout = Duration::from_secs(self.terms.check_timeout_seconds);
+        let is_read = self.terms.read.checks.iter().any(|read| read == check);
+        let (Some(sandbox), true) = (self.sandbox, is_read) else {
+            return run_in(&[], self.folder, line, &self.variables, timeout, cancelled);
+        };
+        let host = host::named(&sandbox.host).zip(sandbox.policy.as_ref());
+        let Some(launcher) = host.and_then(|(host, policy)| host.in_sandbox(policy, self.root, self.folder)) else {
+            let run = CheckRun { command: line.into(), exit_code: None, timed_out: false, seconds: 0.0 };
+            return Some(CheckResult { run, output: format!("It was not run. {ONLY_IN_SANDBOX}"), suite: None });
+        };
+        let mut result = run_in(&launcher, self.folder, line, &self.variables, timeout, cancelled)?;
+        if !result.run.passed() && result.suite.is_none() {
+            result.output += &format!("\n{ONLY_IN_SANDBOX}");
+        }
+        Some(result)
     }
 
     pub fn run_all(
@@ -58,6 +90,7 @@ impl<'a> Site<'a> {
 
 /// Runs one command in `folder`, with `variables` added to its environment. `None` if `cancelled` cut it short.
 fn run_in(
+    launcher: &[String],
     folder: &Path,
     command: &str,
     variables: &[(&str, &OsStr)],
@@ -67,7 +100,7 @@ fn run_in(
     signals::catch();
     let started = clock::awake();
     let mut listener = Listener::new(Capture::new(OUTPUT_BYTES, timeout, cancelled));
-    let finished = process::run_check(command, folder, variables, &mut listener);
+    let finished = process::run_check(launcher, command, folder, variables, &mut listener);
     let Heard { mut output, timed_out, suite, missing } = listener.finish();
     let mut exit_code = None;
     match finished {
@@ -104,7 +137,7 @@ mod tests {
             (r#"while read -r line; do printf '\033[1m%s\033[0m\r\n' "$line"; done < $LOG"#, 1),
         ] {
             let variables = [("LOG", OsStr::new("pytest-v.txt"))];
-            let result = run_in(&folder, command, &variables, Duration::from_secs(600), &mut || false).unwrap();
+            let result = run_in(&[], &folder, command, &variables, Duration::from_secs(600), &mut || false).unwrap();
             let expected = Counts { passed: 2 * runs, failed: runs, skipped: 2 * runs };
             assert_eq!(result.suite.map(|suite| suite.counts), Some(expected), "{command}");
         }

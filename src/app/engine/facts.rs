@@ -58,7 +58,7 @@ impl<'a> Gatherer<'a> {
             Need::Protected => facts.protected = Some(protection::compare(thread, goal, view)?),
             Need::Checks => {
                 let seen = view.now.as_ref().map(|now| now.id);
-                let site = check::Site::new(thread, &workspace.root, &goal.terms);
+                let site = check::Site::new(thread, &workspace.root, goal);
                 facts.checks = site.run_all(observe, cancelled);
                 *moved = view.after_checks(Run::First);
                 let passed = facts.checks.as_ref().is_some_and(|checks| checks.iter().all(|check| check.run.passed()));

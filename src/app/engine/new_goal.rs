@@ -39,6 +39,7 @@ pub fn save_and_advance(
     let (branch, work_branch, owner) = (finished.branch.clone(), finished.work_branch.clone(), finished.owner.clone());
     let mut next =
         Stored::new(Goal { queue, branch, work_branch, owner, follows: Some(finished.goal_id.clone()), ..next });
+    next.goal.sandbox = finished.sandbox.clone();
     next.note.live = stored.note.live.passed_on_to(&next.goal);
     next.note.scratch = stored.note.scratch.clone();
     next.note.scratch.meter.start_afresh();

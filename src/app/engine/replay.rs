@@ -61,9 +61,9 @@ impl Replaying<'_> {
         replica.hide_from_git(&graders);
         let originals = || contents(&replica, &undone);
         let before = originals();
-        let site = check::Site::new(self.thread, &replica.root, &self.goal.terms).with(&replica.environment);
+        let site = check::Site::new(self.thread, &replica.root, self.goal).with(&replica.environment);
         for check in checks {
-            let mut result = site.run(&replica.relocate_check(check), cancelled)?;
+            let mut result = site.run_as(check, &replica.relocate_check(check), cancelled)?;
             result.run.command = check.clone();
             result.output = replica.relocate_back(&result.output);
             if !result.run.passed() {

@@ -19,6 +19,11 @@ impl Workspace {
         Ok(self.checkout.as_ref().map(Checkout::branch).transpose()?)
     }
 
+    /// The root of its repository's first checkout.
+    pub fn main_root(&self) -> PathBuf {
+        self.checkout.as_ref().and_then(|git| git.worktrees().into_iter().next()).unwrap_or_else(|| self.root.clone())
+    }
+
     /// The other worktrees of its repository.
     pub fn siblings(&self) -> Vec<PathBuf> {
         let mut roots = self.checkout.as_ref().map(Checkout::worktrees).unwrap_or_default();

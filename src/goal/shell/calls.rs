@@ -22,6 +22,13 @@ pub struct Call {
 }
 
 impl Call {
+    /// The call that one simple command's words make, as they are: nothing in them is expanded.
+    pub fn of_words(words: &[String]) -> Option<Self> {
+        words.first()?;
+        let (program, arguments) = words[wrappers::unwrap(words).program..].split_first()?;
+        Some(Self { program: program.clone(), arguments: arguments.into(), folder: String::new() })
+    }
+
     /// The program without its folder.
     pub fn name(&self) -> &str {
         file_name(&self.program)

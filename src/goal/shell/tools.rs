@@ -1,5 +1,8 @@
 //! The usual commands that test, lint, type-check or build a project. A command that does more is not among them.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::{Call, is_in};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +22,7 @@ const COMMANDS: &[(Purpose, &str, &str)] = &[
     (Lint, "cargo clippy, cargo deny check, cargo audit", ""),
     (Lint, "cargo fmt, rustfmt", "--check"),
     (Types, "cargo check", ""),
-    (Build, "cargo build, cargo doc", ""),
+    (Build, "cargo build, cargo doc, cargo rustc", ""),
     (Test, "jest, vitest, mocha, ava, tap, jasmine, playwright test, cypress run, bun test, deno test", ""),
     (Test, "node, tsx", "--test"),
     (Lint, "eslint, oxlint, stylelint, biome check, biome lint, biome ci, deno lint, next lint", ""),
@@ -39,7 +42,7 @@ const COMMANDS: &[(Purpose, &str, &str)] = &[
     (Test, "dotnet test", ""),
     (Lint, "dotnet format", "--verify-no-changes"),
     (Build, "dotnet build", ""),
-    (Test, "rspec, rails test", ""),
+    (Test, "rspec, rails test, phpunit, pest, mix test, swift test, dart test, flutter test", ""),
     (Lint, "rubocop, standardrb", ""),
     (Types, "srb tc, steep check", ""),
     (Test, "ctest, meson test, prove, bats", ""),
@@ -75,13 +78,28 @@ const DOES_MORE: &str = "fix write watch watchAll update updateSnapshot bless ac
 pub fn purpose(call: &Call) -> Option<Purpose> {
     let name = call.name().split('@').next()?;
     let arguments: Vec<_> = call.arguments.iter().map(String::as_str).collect();
-    if arguments.iter().any(|word| option_does_more(name, word)) {
+    if has_option_that_does_more(call) {
         return None;
     }
     if name == "cmake" {
         return cmake(&arguments);
     }
     command(name, &arguments).or_else(|| tasks(name, &arguments))
+}
+
+/// Whether some known command starts with this program.
+pub fn is_program(name: &str) -> bool {
+    static PROGRAMS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let commands =
+            COMMANDS.iter().flat_map(|(_, names, _)| names.split(", ")).filter_map(|name| name.split(' ').next());
+        commands.chain(TASK_RUNNERS.iter().flat_map(|(runners, _)| runners.split(' '))).chain(["cmake"]).collect()
+    });
+    PROGRAMS.contains(name)
+}
+
+pub fn has_option_that_does_more(call: &Call) -> bool {
+    let name = call.name().split('@').next().unwrap_or_default();
+    call.arguments.iter().any(|word| option_does_more(name, word))
 }
 
 /// Whether the calls only lint, type-check or search, and so run none of the project's code.

@@ -12,6 +12,7 @@ use serde_json::value::RawValue;
 use super::event::{Action, Event, Kind, Output, Reply};
 use super::json::{Text, shaped, text_in};
 use super::protocol::{self, HookInput, Message, StreamRow, Usage};
+use super::sandbox::{Launch, Rights};
 use super::signal::{Signal, Sink};
 use super::{Host, Traits, option, prompt, words};
 use crate::goal::fault::{self, Fault};
@@ -92,6 +93,10 @@ impl Host for Claude {
     fn continuation_cap(&self) -> Option<u32> {
         Some(env::var("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP").and_then(|cap| cap.parse().ok()).unwrap_or(8))
             .filter(|cap| *cap > 0)
+    }
+
+    fn rights(&self, launch: &Launch) -> Rights {
+        if launch.switches_on(self, &["/sandbox"]) { Rights::OutOfReach } else { Rights::Full }
     }
 
     fn read_transcript_row(&self, row: &[u8], sink: Sink) {

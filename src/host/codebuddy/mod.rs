@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::event::{Event, Kind, Output, Reply};
 use super::json::shaped;
 use super::protocol::{self, HookInput, StreamRow, Usage};
+use super::sandbox::{Launch, Rights};
 use super::signal::{Signal, Sink};
 use super::{Host, Traits, option, words};
 use crate::goal::message::MARK;
@@ -65,6 +66,11 @@ impl Host for CodeBuddy {
 
     fn reply(&self, event: &Kind, reply: &Reply) -> Output {
         protocol::output(protocol::halting(protocol::common_reply(event, &reply.action), reply), reply)
+    }
+
+    fn rights(&self, launch: &Launch) -> Rights {
+        let is_sandboxed = launch.has_flag(&["--sandbox"]) || launch.switches_on(self, &["/sandbox"]);
+        if is_sandboxed { Rights::OutOfReach } else { Rights::Full }
     }
 
     fn read_transcript_row(&self, row: &[u8], sink: Sink) {

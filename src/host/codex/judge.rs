@@ -42,7 +42,7 @@ impl Judging for Codex {
 }
 
 /// Null if it cannot be read, which Codex will then report itself.
-fn read_config(home: &Path) -> Value {
+pub(super) fn read_config(home: &Path) -> Value {
     let bytes = files::read(&home.join("config.toml"), 16 << 20).ok().flatten().unwrap_or_default();
     toml::from_str(&files::decode_lossy(&bytes)).unwrap_or_default()
 }

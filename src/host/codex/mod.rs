@@ -3,6 +3,7 @@
 mod halt;
 mod judge;
 mod rollout;
+mod sandbox;
 mod setup;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use serde_json::value::RawValue;
 use super::event::{Action, Event, Kind, Output, Reply, Tool};
 use super::json::{Text, shaped};
 use super::protocol::{self, HookInput};
+use super::sandbox::{Launch, Rights};
 use super::signal::{Call, Payload, Signal, Sink};
 use super::{Host, Traits, option, words};
 use crate::host::api_error;
@@ -67,6 +69,14 @@ impl Host for Codex {
 
     fn before_halt(&self, event: &Event) {
         event.transcript.as_deref().into_iter().for_each(halt::restrain);
+    }
+
+    fn rights(&self, launch: &Launch) -> Rights {
+        sandbox::rights(launch)
+    }
+
+    fn in_sandbox(&self, policy: &serde_json::Value, root: &Path, folder: &Path) -> Option<Vec<String>> {
+        Some(sandbox::launcher(policy, root, folder))
     }
 
     fn read_transcript_row(&self, row: &[u8], sink: Sink) {

@@ -14,6 +14,7 @@ use super::event::{Action, Event, Kind, Output, Reply, ReplyMark};
 use super::json::{Text, shaped};
 use super::prompt::Prompt;
 use super::protocol::{self, HookInput};
+use super::sandbox::{Launch, Rights};
 use super::signal::{Call, Payload, Signal, Sink};
 use super::{Host, Traits, option, transcript, words};
 use crate::goal::fault::{self, Fault};
@@ -111,6 +112,16 @@ impl Host for Gemini {
             Some((earlier, latest)) if !latest.is_empty() && text::digest(earlier) == before.digest => latest,
             _ => message,
         }
+    }
+
+    fn rights(&self, launch: &Launch) -> Rights {
+        // Its main sandbox holds the whole CLI, and so its hooks too.
+        let is_outside = env::var("SANDBOX").is_none();
+        let is_asked_for = launch.has_flag(&["-s", "--sandbox"])
+            || env::var("GEMINI_SANDBOX").is_some_and(|value| value != "false" && value != "0")
+            || launch.switches_on(self, &["/tools/sandbox"]);
+        let has_tool_sandbox = launch.switches_on(self, &["/security/toolSandboxing"]);
+        if (is_outside && is_asked_for) || has_tool_sandbox { Rights::OutOfReach } else { Rights::Full }
     }
 
     fn read_transcript_row(&self, row: &[u8], sink: Sink) {

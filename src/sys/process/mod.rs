@@ -93,14 +93,19 @@ pub fn shell(line: &str, folder: &Path) -> Command {
     shell
 }
 
-/// Runs a check's line in its [`strict`] form, which `cmd` could not read.
+/// Runs a check's line in its [`strict`] form, which `cmd` could not read. A `launcher` starts the shell.
 pub fn run_check(
+    launcher: &[String],
     line: &str,
     folder: &Path,
     variables: &[(&str, &OsStr)],
     watcher: &mut dyn Watcher,
 ) -> io::Result<Finished> {
     let mut command = shell(&if cfg!(windows) { line.into() } else { strict::line(line) }, folder);
+    if let [program, arguments @ ..] = launcher {
+        let shell = std::mem::replace(&mut command, self::command(program));
+        command.args(arguments).arg(shell.get_program()).args(shell.get_args()).current_dir(folder);
+    }
     command.envs(variables.iter().copied());
     if cfg!(windows) {
         return run(command, &[], watcher);

@@ -4,6 +4,7 @@ mod checks;
 mod goal_files;
 mod hosts;
 mod mangle;
+mod sentences;
 mod sizes;
 mod words;
 

@@ -1,12 +1,10 @@
-//! Reports, `/goal` input, stop clauses, messages, verdicts and the config file.
+//! Reports, `/goal` input, messages, verdicts and the config file.
 
 use fastrand::Rng;
 use goal_state::goal::command::Command;
 use goal_state::goal::fault::RetryPolicy;
 use goal_state::goal::limits::Limit;
-use goal_state::goal::objective::Objective;
 use goal_state::goal::report::{Claim, Report};
-use goal_state::goal::stated::StatedTerms;
 use goal_state::goal::verdict::Verdict;
 use goal_state::goal::{message, text};
 use goal_state::host::api_error;
@@ -17,7 +15,7 @@ use super::{fuzz, mangle};
 use crate::plan::{self, Pick};
 use crate::support::Sandbox;
 
-fn prose(rng: &mut Rng) -> String {
+pub fn prose(rng: &mut Rng) -> String {
     let words = ["parser", "tests", "naïve", "迁移", "a<b", "x&y", "user's", "v2", "src/lib.rs", "🦀s"];
     (0..rng.usize(2..7)).map(|_| rng.pick(&words)).collect::<Vec<_>>().join(" ")
 }
@@ -107,25 +105,6 @@ fn mangled_goal_input_never_invents_words_or_lifts_a_limit() {
             assert!(read.objective.is_none_or(|objective| prompt.contains(&objective)));
             assert_ne!(read.terms.max_turns, Some(Limit::NONE));
         }
-    });
-}
-
-#[test]
-fn a_stop_clause_sets_exactly_its_limit_and_a_mangled_one_never_lifts_it() {
-    let make = |rng: &mut Rng| {
-        let forms = [(" or stop after % turns.", 1, 0), (", or STOP after % minutes", 0, 60), ("，% 轮后停下", 1, 0)];
-        let ((form, turns, seconds), number) = (rng.pick(&forms), rng.u64(1..500));
-        let good = prose(rng) + &form.replace('%', &number.to_string());
-        (mangle::text(rng, &good), good, [turns * number, seconds * number])
-    };
-    let limits = |objective: &str| {
-        let mut terms = StatedTerms::default();
-        terms.take_stop_clause(&Objective::new(objective).ok()?).ok()?;
-        Some([terms.max_turns, terms.max_time].map(|limit| limit.map_or(0, |limit| limit.get().expect("lifted"))))
-    };
-    fuzz(2000, make, |(mangled, good, expected)| {
-        assert_eq!(limits(good), Some(*expected));
-        assert!(limits(mangled).is_none_or(|limits| limits.contains(&0)));
     });
 }
 

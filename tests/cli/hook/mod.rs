@@ -1,7 +1,7 @@
 //! The hooks driver, fed the events that Claude Code was seen to send.
 
 mod context;
-mod conversation;
+pub mod conversation;
 mod faults;
 mod guards;
 mod limits;

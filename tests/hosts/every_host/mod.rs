@@ -4,5 +4,6 @@ mod drivers;
 mod judge;
 mod particulars;
 mod prompts;
+mod sentence;
 mod terminal;
 pub mod trial;

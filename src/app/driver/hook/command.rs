@@ -5,7 +5,7 @@ use crate::app::command::{accept, clear, diff, edit, pause, restore, resume, rew
 use crate::app::engine::turn;
 use crate::app::place::Place;
 use crate::app::{Done, Error};
-use crate::goal::command::{Command, Placement, Statement};
+use crate::goal::command::{Command, Dialect, Placement, Statement};
 use crate::goal::live::{Effect, Event};
 use crate::goal::message::MARK;
 use crate::goal::pause::Reason;
@@ -16,7 +16,7 @@ use crate::store::Thread;
 use crate::sys::env;
 use crate::sys::log::OrLog;
 use crate::view::card::{Card, State};
-use crate::view::{self, line, show::compact};
+use crate::view::{self, help, line, show::compact, terms};
 
 impl Hook<'_> {
     pub(super) fn command(&self, arguments: &str) -> Result<Reply, Error> {
@@ -29,8 +29,14 @@ impl Hook<'_> {
         })
         .or_log("look at the conversation's goal");
         let here = Place::at(&self.cwd, None)?;
-        let parse = |arguments: &str| {
-            Command::parse(arguments, &|line| env::starts_with_program(line, here.root())).map_err(Error::Usage)
+        let is_program = |line: &str| env::starts_with_program(line, here.root());
+        let parse = |arguments: &str| match Command::parse(arguments, &is_program).map_err(Error::Usage)? {
+            Command::Edit(edit) if edit.objective.is_some() && !self.has_unfinished_goal(&here) => {
+                Statement::parse(arguments.trim(), &is_program)
+                    .map(|new| Command::State(Box::new(new)))
+                    .map_err(Error::Usage)
+            }
+            command => Ok(command),
         };
         let command = parse(arguments)?;
         let stops = matches!(command, Command::Pause | Command::Clear | Command::Accept | Command::Rewind(_));
@@ -47,6 +53,15 @@ impl Hook<'_> {
         }
         let reply = match command {
             Command::Status => self.status(&show::show(place)?),
+            Command::Help => Action::Answer(help::words(self.dialect)).into(),
+            Command::Like(meant) => {
+                Action::Answer(help::slip(arguments.trim(), &self.dialect.say(meant), self.dialect)).into()
+            }
+            Command::Shell(meant) => {
+                let meant = format!("{} in a terminal", Dialect::SHELL.say(meant));
+                Action::Answer(help::slip(arguments.trim(), &meant, self.dialect)).into()
+            }
+            Command::Edit(statement) => self.report(&edit::edit(place, &caller, &statement)?),
             Command::Pause => self.report(&pause::pause(place, &caller)?),
             Command::Clear => Action::Answer(text::inert(&clear::clear(place, &caller)?).into()).into(),
             Command::Restore => self.report(&restore::restore(place, &caller)?),
@@ -86,6 +101,12 @@ impl Hook<'_> {
             }
             _ => reply,
         })
+    }
+
+    fn has_unfinished_goal(&self, here: &Place) -> bool {
+        let is_unfinished =
+            |thread: Thread| !thread.read().is_ok_and(|goal| goal.is_none_or(|goal| goal.is_complete()));
+        self.thread().into_iter().chain([here.thread()]).any(is_unfinished)
     }
 
     fn describe(&self, said: &str, card: &Card) -> String {
@@ -167,9 +188,13 @@ impl Hook<'_> {
         let mut locked = thread.lock(PATIENCE)?;
         let Some(mut stored) = locked.load(false)? else { return Ok(self.report(done)) };
         turn::settle(&mut locked, &mut stored)?;
+        if stored.goal.is_active() {
+            self.caller().require_room_for_checks(&thread.root, &stored.goal)?;
+        }
         if stored.goal.is_active() && stored.owner() != Some(&self.owner()) {
             self.take_over(&mut locked, &mut stored)?;
         }
+        self.follow_sandbox(&mut locked, &mut stored)?;
         if !stored.goal.wants_work() {
             // A question asked in another conversation can be answered in this one.
             if stored.goal.is_active() {
@@ -189,6 +214,10 @@ impl Hook<'_> {
         let card = show::card(&thread, stored);
         Ok(match brief {
             Some(brief) if done.said.is_empty() => Action::Inform(brief).telling(line::status(&card)),
+            Some(brief) if card.goal.history.is_empty() => {
+                let reply = format!("{}\n\n{}", text::inert(&done.said), terms::reply(&card, self.dialect));
+                Action::Inform(brief).telling(reply.trim_end())
+            }
             Some(brief) => Action::Inform(brief).telling(self.describe(&done.said, &card)),
             None if card.goal.is_active() => self.answer(&done.said, &card),
             // It has paused again at once, so the command's own words no longer hold.

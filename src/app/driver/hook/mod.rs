@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::app::Error;
-use crate::app::caller::Caller;
+use crate::app::caller::{AgentFacts, Caller};
 use crate::app::engine::workspace::Workspace;
 use crate::app::engine::{card, meter, turn};
 use crate::goal::command::Dialect;
@@ -106,7 +106,8 @@ impl Hook<'_> {
     }
 
     fn caller(&self) -> Caller {
-        Caller { actor: Actor::User, owner: Some(self.owner()), dialect: self.dialect }
+        let agent = AgentFacts { transcript: self.transcript().map(Path::to_owned), ..AgentFacts::default() };
+        Caller { actor: Actor::User, owner: Some(self.owner()), dialect: self.dialect, agent }
     }
 
     fn thread(&self) -> Option<Thread> {

@@ -77,6 +77,19 @@ impl Hook<'_> {
         Ok(locked.save(stored)?)
     }
 
+    /// The user can change a conversation's sandbox between any two prompts.
+    pub(super) fn follow_sandbox(&self, locked: &mut Locked, stored: &mut Stored) -> Result<(), Error> {
+        if stored.goal.terms.read.checks.is_empty() || !stored.goal.is_active() || !stored.is_approved() {
+            return Ok(());
+        }
+        let sandbox = self.caller().sandbox(&locked.thread.root);
+        if sandbox != stored.goal.sandbox {
+            stored.goal.sandbox = sandbox;
+            locked.save(stored)?;
+        }
+        Ok(())
+    }
+
     /// Where the shell doesn't name its session, the conversation that goes on with a goal is the one that set it.
     pub(super) fn adopt_unnamed(&self, subcommands: &[String]) -> Option<Thread> {
         let takes_a_turn = subcommands.iter().any(|verb| verb == "continue" || verb == "record");

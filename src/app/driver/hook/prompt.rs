@@ -26,6 +26,7 @@ impl Hook<'_> {
             self.session.release(&thread);
             return Ok(Reply::default());
         };
+        self.follow_sandbox(&mut locked, &mut stored)?;
         let reply = self.hear(&mut locked, &mut stored, messages)?;
         if !messages.is_empty() && !stored.goal.is_active() {
             self.session.turn_aside();

@@ -20,7 +20,7 @@ pub struct Agent {
     pub(super) host: Option<&'static dyn Host>,
     program: PathBuf,
     /// The user's own.
-    arguments: Vec<String>,
+    pub(super) arguments: Vec<String>,
 }
 
 impl Agent {

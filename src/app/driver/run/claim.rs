@@ -11,9 +11,9 @@ use crate::goal::live::Event;
 use crate::goal::owner::Driver;
 use crate::goal::pause::Reason;
 use crate::goal::{Draft, Goal, Status, trust};
-use crate::store::config::Config;
 use crate::store::{Stored, Thread};
 use crate::sys::lock::Lock;
+use crate::view;
 
 /// What `run` was asked to do. `caller` is the runner, which becomes the goal's owner.
 pub(super) struct Invocation<'a> {
@@ -49,7 +49,14 @@ impl Invocation<'_> {
         let mut notices = Vec::new();
         if is_new {
             let stated = set::without_baseline(self.place, self.caller, self.statement)?;
-            notices.extend(stated.headline.into_iter().chain(stated.notices));
+            notices.extend(stated.headline.into_iter().chain(stated.notices).chain(stated.untaken));
+            // Terms that are all on the command line need no repeating.
+            let terms = &stated.card.goal.terms;
+            if self.names(&stated.card.goal)
+                && (self.statement.terms.checks.is_none() || terms.read != Default::default())
+            {
+                notices.push(view::terms::before_the_checks_run(&stated.card, self.caller.dialect));
+            }
         }
         let goal = self.pick_up(&thread, is_new, &mut notices)?;
         Ok(Claim { thread, goal, notices, _lock: lock })
@@ -82,8 +89,7 @@ impl Invocation<'_> {
 
     /// `goal` with the stated objective and terms laid over it.
     fn stated_over(&self, goal: &Goal) -> Result<Draft, Error> {
-        let Statement { objective, terms: stated, .. } = self.statement;
-        Ok(terms::draft(&self.place.workspace, objective.as_deref(), Some(&goal.objective), stated, &goal.terms)?.0)
+        Ok(terms::draft(&self.place.workspace, self.caller, self.statement, Some(goal))?.0)
     }
 
     /// An old finish must not pass for one through a gate that it never met.
@@ -117,6 +123,7 @@ impl Invocation<'_> {
             let terms = Statement { objective: None, ..statement.clone() };
             notices.extend(edit::apply(thread, place, caller, &terms, &mut stored.goal, false)?);
         }
+        caller.require_room_for_checks(&thread.root, &stored.goal)?;
         if self.resumes(&stored.goal) {
             // Starting the runner answers no question.
             let blockers = stored.goal.blockers.clone();
@@ -129,6 +136,7 @@ impl Invocation<'_> {
             caller.claim(thread, &mut stored.goal)?;
         }
         if stored.goal.owner == caller.owner {
+            stored.goal.sandbox = caller.sandbox(&thread.root);
             // A runner that was killed has left its turn open.
             stored.step(Event::Abandoned);
             stored.step(Event::DriverArrived { is_new: false });
@@ -146,8 +154,8 @@ impl Invocation<'_> {
     fn approves(&self, stored: &Stored) -> Result<bool, Error> {
         let goal = &stored.goal;
         let Some(saved) = stored.saved.as_ref().filter(|saved| !saved.is_complete()) else {
-            let defaults = Config::load()?.defaults;
-            return Ok(self.names(goal) && trust::is_matched_by(goal, &self.statement.terms, &defaults));
+            let unstated = terms::unstated(&self.place.workspace, self.caller, self.statement)?;
+            return Ok(self.names(goal) && trust::is_matched_by(goal, &self.statement.terms, &unstated));
         };
         // The ledger knows this thread, so the command line must state all that differs from its record.
         let stated = self.stated_over(saved)?;

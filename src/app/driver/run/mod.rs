@@ -14,7 +14,7 @@ use self::claim::{Claim, Invocation};
 use self::runner::Runner;
 pub use self::worktree::enter_worktree;
 use crate::app::Error;
-use crate::app::caller::Caller;
+use crate::app::caller::{AgentFacts, Caller};
 use crate::app::command::show;
 use crate::app::engine::{baseline, recheck};
 use crate::app::place::Place;
@@ -54,7 +54,8 @@ pub fn run(
     observe: &mut dyn FnMut(Event),
 ) -> Result<Card, Error> {
     let retries = RetryPolicy { first_delay: Config::load()?.retry_delay, wait_for_quota: options.wait_for_quota };
-    let caller = Caller { owner: Some(options.owner()), ..caller.clone() };
+    let agent = AgentFacts { arguments: options.agent.arguments.clone(), transcript: None };
+    let caller = Caller { owner: Some(options.owner()), agent, ..caller.clone() };
     let invocation = Invocation { place, caller: &caller, statement, once: options.once };
     let Claim { thread, goal, notices, _lock } = invocation.claim()?;
     signals::catch();

@@ -1,0 +1,237 @@
+//! Finding what should pass: commands, and the project's tests, lint, types and build.
+
+use std::ops::Range;
+
+use super::condition::Around;
+use super::words::{self, CODE, Sentence, Word, Words};
+use super::{MOST, Project, Reading, Unsure, add_new, command, own_command};
+use crate::goal::shell::tools::Purpose;
+
+/// How many places that may be a command are looked at, with backticks and without.
+const MOST_TRIES: usize = 100;
+/// How many lists of things that might have to pass are weighed.
+const MOST_GROUPS: usize = 200;
+/// How many bytes back "it" can reach.
+const NEARBY: usize = 100;
+
+#[derive(Clone)]
+enum Thing<'a> {
+    Known(&'a str, Vec<Purpose>),
+    /// Anything else in backticks.
+    Code(&'a str),
+    Own(Purpose),
+    /// Tests of a kind that the usual command may not run.
+    SpecialTests,
+}
+
+struct Named<'a> {
+    thing: Thing<'a>,
+    words: Range<usize>,
+}
+
+#[derive(Default)]
+struct Search<'a> {
+    /// What "it" or "them" would stand for, and where that ends.
+    latest: Option<(Thing<'a>, usize)>,
+    quoted_tries: usize,
+    bare_tries: usize,
+    groups: usize,
+    checks: Vec<String>,
+    offers: Vec<String>,
+    /// What the named checks are for, and what should pass with no command named.
+    covered: Vec<Purpose>,
+    wanted: Vec<Purpose>,
+    wants_special_tests: bool,
+}
+
+pub fn read<'a>(objective: &'a str, words: &'a Words, project: &dyn Project, reading: &mut Reading) {
+    let mut search = Search::default();
+    for sentence in words.sentences() {
+        let named = search.things(objective, sentence.words);
+        let is_listed = |one: &Named, next: &Named| {
+            sentence.words[one.words.end..next.words.start].iter().all(|word| word.is(", and the all both plus unit"))
+        };
+        named.chunk_by(is_listed).for_each(|group| search.weigh(&sentence, group));
+    }
+    for purpose in search.wanted.iter().filter(|purpose| !search.covered.contains(purpose)) {
+        match &own_command::candidates(*purpose, project)[..] {
+            [only] => add_new(&mut reading.own_checks, only.clone()),
+            several => reading.unsure.push(Unsure::OwnCommand(own_command::noun(*purpose), several.into())),
+        }
+    }
+    if search.wants_special_tests && !search.covered.contains(&Purpose::Test) {
+        reading.unsure.push(Unsure::OwnCommand("those tests", Vec::new()));
+    }
+    search.offers.retain(|offer| !search.checks.contains(offer) && !reading.own_checks.contains(offer));
+    if search.quoted_tries > MOST_TRIES || search.offers.len() > MOST {
+        reading.unsure.push(Unsure::MoreCommands);
+    }
+    reading.unsure.extend(search.offers.into_iter().take(MOST).map(Unsure::Command));
+    reading.checks = search.checks;
+}
+
+impl<'a> Search<'a> {
+    fn things(&mut self, objective: &'a str, words: &[Word<'a>]) -> Vec<Named<'a>> {
+        let mut named = Vec::new();
+        let mut at = 0;
+        while at < words.len() {
+            let (before, rest) = words.split_at(at);
+            let found = match rest[0].means {
+                CODE => Some((self.quoted(rest[0].text), 1)),
+                "it" | "them" | "they" => self.referent(before, rest),
+                _ => self.bare(objective, before, rest).or_else(|| own(before, rest)),
+            };
+            let length = found.as_ref().map_or(1, |(_, length)| *length);
+            if let Some((thing, _)) = found {
+                self.latest = Some((thing.clone(), rest[length - 1].end()));
+                named.push(Named { thing, words: at..at + length });
+            }
+            at += length;
+        }
+        named
+    }
+
+    /// "… fails; make it pass", "the tests are red, fix them".
+    fn referent(&self, before: &[Word], rest: &[Word]) -> Option<(Thing<'a>, usize)> {
+        let (thing, end) = self.latest.as_ref()?;
+        let is_wished = words::ends_with(before, "make get until ensure sure so that")
+            && words::has(words::first(rest, 4), "pass passes passing green clean succeeds exits");
+        let is_mended = words::ends_with(before, "fix") && rest[0].is("them") && matches!(thing, Thing::Own(_));
+        let is_required = words::starts_with(&rest[1..], "must should");
+        (rest[0].at - end < NEARBY && (is_wished || is_mended || is_required)).then(|| (thing.clone(), 1))
+    }
+
+    fn quoted(&mut self, code: &'a str) -> Thing<'a> {
+        let line = code.trim().trim_start_matches("$ ");
+        if !command::can_start(line.split(' ').next().unwrap_or(line)) {
+            return Thing::Code(line);
+        }
+        self.quoted_tries += 1;
+        let purposes = if self.quoted_tries > MOST_TRIES { None } else { command::purposes(line) };
+        purposes.map_or(Thing::Code(line), |purposes| Thing::Known(line, purposes))
+    }
+
+    fn bare(&mut self, objective: &'a str, before: &[Word], rest: &[Word]) -> Option<(Thing<'a>, usize)> {
+        if self.bare_tries >= MOST_TRIES
+            || !command::can_start(rest[0].text)
+            || words::starts_with(&rest[1..], "the a sure it")
+        {
+            return None;
+        }
+        self.bare_tries += 1;
+        let length = command::length(objective, before, rest)?;
+        let line = words::source(objective, &rest[..length]);
+        // With no arguments these check nothing, so they stand for the project's own way to run them.
+        if matches!(line, "eslint" | "mypy") {
+            return None;
+        }
+        Some((command::purposes(line).map_or(Thing::Code(line), |purposes| Thing::Known(line, purposes)), length))
+    }
+
+    /// The things of a list share the words before the first and after the last.
+    fn weigh(&mut self, sentence: &Sentence, group: &[Named]) {
+        let (Some(first), Some(last)) = (group.first(), group.last()) else { return };
+        let has_command = group.iter().any(|named| matches!(named.thing, Thing::Known(..)));
+        self.groups += 1;
+        if self.groups > MOST_GROUPS && !has_command {
+            return;
+        }
+        let (before, after) = (&sentence.words[..first.words.start], &sentence.words[last.words.end..]);
+        let around = Around { heading: sentence.heading, before, after };
+        let should_pass = around.should_pass();
+        let is_proof = around.is_the_proof();
+        for (index, named) in group.iter().enumerate() {
+            // In "add tests and `npm test` passes", the verb has taken the first for itself.
+            let is_object = index == 0 && group.len() > 1 && is_worked_on(before);
+            match &named.thing {
+                Thing::Known(line, purposes) if (should_pass || is_proof) && !is_object => self.take(line, purposes),
+                Thing::Known(line, _) if line.contains(' ') || sentence.words[named.words.start].means == CODE => {
+                    self.offer(line)
+                }
+                Thing::Code(line) if (should_pass || is_proof) && looks_like_a_command(line) => {
+                    self.offer(line);
+                    // "The tests pass with `./ci.sh`" has named its command.
+                    self.covered.extend(line.contains("test").then_some(Purpose::Test));
+                }
+                Thing::Code(line)
+                    if line.contains(' ')
+                        && command::can_start(line.split(' ').next().unwrap_or(line))
+                        && line.contains(['|', '>', ';']) =>
+                {
+                    self.offer(line)
+                }
+                Thing::Own(purpose) if should_pass && !is_object => add_new(&mut self.wanted, *purpose),
+                Thing::SpecialTests if should_pass => self.wants_special_tests = true,
+                _ => {}
+            }
+        }
+        // "Make the tests pass (`npm test`)" says how.
+        if let (Thing::Known(line, purposes), [_]) = (&first.thing, group)
+            && purposes.iter().all(|purpose| self.wanted.contains(purpose))
+            && words::ends_with(
+                words::skip_back(before, ", : with via using under in run running"),
+                "pass passes passing green clean tests",
+            )
+            && words::first_clause(after).is_empty()
+        {
+            self.take(line, purposes);
+        }
+    }
+
+    fn take(&mut self, line: &str, purposes: &[Purpose]) {
+        if self.checks.iter().any(|check| check == line) {
+            return;
+        }
+        if self.checks.len() < MOST && command::is_read_alike_by_the_shell(line) {
+            self.checks.push(line.into());
+            self.covered.extend(purposes);
+        } else {
+            self.offer(line);
+        }
+    }
+
+    fn offer(&mut self, line: &str) {
+        if self.offers.len() <= MOST {
+            add_new(&mut self.offers, line.into());
+        }
+    }
+}
+
+fn is_worked_on(before: &[Word]) -> bool {
+    words::ends_with(
+        words::skip_back(before, "the some new unit more"),
+        "add write remove delete replace rename drop update skip",
+    )
+}
+
+fn looks_like_a_command(code: &str) -> bool {
+    code.starts_with("./") || (code.contains(' ') && code.starts_with(|letter: char| letter.is_ascii_alphabetic()))
+}
+
+/// "The tests in test/auth", "lint", "the type check", "the build".
+fn own<'a>(before: &[Word], words: &[Word]) -> Option<(Thing<'a>, usize)> {
+    let next = &words[1..];
+    let (purpose, mut length) = match words[0].means {
+        "tests" | "specs" | "testsuite" | "suite" => (Purpose::Test, 1),
+        "test" if words::starts_with(next, "suite suites cases") => (Purpose::Test, 2),
+        "test" if words::starts_with(next, "failures") || words::has(words::last(before, 2), "every each") => {
+            (Purpose::Test, 1)
+        }
+        "lint" | "linter" | "linters" | "linting" | "lints" | "clippy" | "ruff" | "eslint" => (Purpose::Lint, 1),
+        "types" | "mypy" | "typecheck" | "typechecks" | "typechecking" | "type-check" | "type-checking" => {
+            (Purpose::Types, 1)
+        }
+        "type" | "typescript" if words::starts_with(next, "check checks checker checking") => (Purpose::Types, 2),
+        "type" | "typescript" if words::starts_with(next, "errors") => (Purpose::Types, 1),
+        "build" | "builds" | "compiles" | "compilation" => (Purpose::Build, 1),
+        _ => return None,
+    };
+    if words::starts_with(&words[length..], "in under for of") {
+        let scope = words::first(words::first_clause(&words[length..]), 6);
+        let is_verb = |word: &Word| word.is("pass passes passing green is are must should and all exit exits");
+        length += scope.iter().position(is_verb).unwrap_or(scope.len().min(2));
+    }
+    let is_special =
+        purpose == Purpose::Test && words::ends_with(before, "e2e end-to-end integration smoke load ui browser manual");
+    Some((if is_special { Thing::SpecialTests } else { Thing::Own(purpose) }, length))
+}

@@ -1,0 +1,301 @@
+//! Finding limits, and telling them from amounts that are part of the task.
+
+use super::words::{
+    self, CODE, Word, Words, ends_with, first, first_clause, has, last, last_clause, skip, skip_back, starts_with,
+};
+use super::{MOST, Reading, Unsure, add_new};
+use crate::goal::limits::Resource;
+use crate::goal::{amount, text};
+
+use Resource::{Time, Tokens, Turns};
+
+const CUES: &str = "stop stopping abort quit halt pause bail give max maximum most limit limited cap capped budget within \
+    exceed more up under timebox time-box inside tops longer";
+/// All that a clause may hold before its amount and still be about us.
+const LIMIT_WORDS: &str = "please otherwise else just you your yourself have get may can must should use spend take work \
+    run try iterate keep going working finish do it this in at a an the of to for after out no not than hard total \
+    overall wall clock time token turn turns iteration iterations tokens is set with about around only goal be : = all either go";
+const AFTER_AMOUNT: &str = "and or if total max maximum tops of then even regardless at later inside stop limit cap \
+    budget whichever with without on to elapsed have in still not no finish";
+/// The starts of the words for turns in other languages, and of English ones that may mean something else.
+const OTHER_TURNS: &str = "turno tour runde rund rond rodada vuelta itera itéra durchl züge giri beurt ход итерац раунд \
+    턴 lượt vòng tur putaran attempt tries cycle";
+const MOST_AMOUNTS: usize = 400;
+
+/// Our option for another tool's flag or setting, which is given without its dashes.
+pub fn option_for_flag(name: &str) -> Option<&'static str> {
+    flag(name).map(Resource::option)
+}
+
+fn flag(name: &str) -> Option<Resource> {
+    match name.replace('_', "-").as_str() {
+        "max-turns" | "max-iterations" | "max-iteration" | "max-iters" | "max-iter" | "max-rounds" | "max-loops"
+        | "max-runs" | "maxturns" | "maxiterations" => Some(Turns),
+        "max-time" | "max-duration" | "time-limit" | "max-runtime" => Some(Time),
+        "max-tokens" | "token-budget" => Some(Tokens),
+        _ => None,
+    }
+}
+
+fn unit(word: &str) -> Option<Resource> {
+    match word {
+        "turn" | "turns" | "round" | "rounds" | "iteration" | "iterations" | "loops" => Some(Turns),
+        "hour" | "hours" | "hr" | "hrs" | "h" | "minute" | "minutes" | "min" | "mins" | "second" | "seconds"
+        | "day" | "days" => Some(Time),
+        "token" | "tokens" => Some(Tokens),
+        _ => None,
+    }
+}
+
+/// An amount in a sentence, and whether its words make it our limit.
+struct Amount {
+    resource: Option<Resource>,
+    value: String,
+    length: usize,
+    verdict: Verdict,
+}
+
+#[derive(PartialEq)]
+enum Verdict {
+    Ours,
+    Unsure,
+    TheTasks,
+}
+
+pub fn read(objective: &str, words: &Words, reading: &mut Reading) -> Result<(), String> {
+    let mut unsure = Vec::new();
+    let mut amounts = 0;
+    for words in words.sentences().map(|sentence| sentence.words) {
+        let mut at = 0;
+        let mut last_limit_end = None;
+        while at < words.len() {
+            let (before, rest) = words.split_at(at);
+            // Past the bound only turns are still looked for.
+            let is_due = amounts < MOST_AMOUNTS
+                || (unsure.len() < MOST
+                    && amounts < 2 * MOST_AMOUNTS
+                    && rest.get(1).is_some_and(|next| unit(next.means) == Some(Turns)));
+            let Some(mut found) = is_due.then(|| flagged(before, rest).or_else(|| worded(before, rest))).flatten()
+            else {
+                at += 1;
+                continue;
+            };
+            amounts += 1;
+            let phrase = &words[at - last(last_clause(before), 3).len()..at + found.length];
+            let phrase = text::excerpt(words::source(objective, phrase), 60);
+            // "30 turns or 2 hours".
+            let is_listed = last_limit_end.is_some_and(|end| end + 1 == at) && ends_with(before, ", or and");
+            at += found.length;
+            if is_listed && words.get(at).is_none_or(|next| next.is_pause() || next.is("or of whichever")) {
+                found.verdict = Verdict::Ours;
+            }
+            if found.verdict == Verdict::Ours {
+                last_limit_end = Some(at);
+            }
+            let parse = if found.resource == Some(Time) { amount::parse_seconds } else { amount::parse_count };
+            let earlier =
+                reading.limits.iter().find(|(resource, _)| Some(*resource) == found.resource).map(|(_, value)| *value);
+            match (found.verdict, found.resource, parse(&found.value)) {
+                (Verdict::TheTasks, ..) => {}
+                (Verdict::Ours, Some(resource), Ok(value)) if earlier.is_none() => {
+                    reading.limits.push((resource, value))
+                }
+                (Verdict::Ours, Some(_), Ok(value)) if earlier == Some(value) => {}
+                (Verdict::Ours, Some(_), Err(why)) if why.contains("zero") || found.value.contains(',') => {
+                    return Err(format!("cannot take \"{phrase}\" as a limit: {why}"));
+                }
+                _ if unsure.len() < MOST => add_new(&mut unsure, Unsure::Limit(found.resource, phrase)),
+                _ => {}
+            }
+        }
+    }
+    reading.unsure.extend(unsure);
+    Ok(())
+}
+
+/// `--max-iterations 30`, `max_turns=30`.
+fn flagged(before: &[Word], words: &[Word]) -> Option<Amount> {
+    let written = if words[0].means == CODE { words[0].text } else { words[0].means };
+    if !written.starts_with("--") && !written.starts_with("max") {
+        return None;
+    }
+    let setting = written.trim_start_matches('-');
+    let (name, attached) = setting.split_once(['=', ' ']).map_or((setting, None), |(name, value)| (name, Some(value)));
+    let is_cost = matches!(name, "max-cost" | "max-budget-usd" | "budget");
+    let resource = flag(name).or(match name {
+        "iterations" | "turns" => Some(Turns),
+        "tokens" => Some(Tokens),
+        _ => None,
+    });
+    let following = skip(first(&words[1..], 2), ": =");
+    let value = attached
+        .or(following.first().map(|word| word.means))
+        .filter(|value| value.starts_with(|c: char| c.is_ascii_digit()))?;
+    let length = if attached.is_some() { 1 } else { 2 + first(&words[1..], 2).len() - following.len() };
+    let is_apart =
+        before.is_empty() || words.get(length).is_none_or(|next| next.is_pause() || next.text.starts_with("--"));
+    let is_subject = ends_with(before, "add a the support for to with accept flag option default set of");
+    // To other tools, zero means no limit.
+    let is_ours =
+        is_apart && !is_subject && value != "0" && (written.starts_with("--") || last_clause(before).is_empty());
+    let verdict = if is_ours { Verdict::Ours } else { Verdict::Unsure };
+    (resource.is_some() || is_cost).then(|| Amount { resource, value: value.into(), length, verdict })
+}
+
+/// "20 turns", "an hour", "turn limit: 20", "$5".
+fn worded(before: &[Word], words: &[Word]) -> Option<Amount> {
+    let (number, attached, mut length) = number(words)?;
+    let next = words.get(length).map_or("", |word| word.means);
+    let label = skip_back(last(before, 5), ": = is of to at max limit cap budget count");
+    let is_labelled =
+        label.len() < last(before, 5).len() && ends_with(label, "turn turns iteration iterations rounds token tokens");
+    let named = if attached.is_empty() { next } else { attached };
+    let is_money = words[0].text.starts_with('$') || matches!(named, "dollars" | "usd");
+    let (resource, mut value) = match unit(named) {
+        Some(Time) => (Some(Time), format!("{number}{named}")),
+        Some(Tokens) => (Some(Tokens), number.replace(',', "")),
+        Some(Turns) => (Some(Turns), number),
+        None if is_last_try(named, before) => (Some(Turns), number),
+        None if named == "times" && has(last(before, 3), "iterate loop") => (Some(Turns), number),
+        None if is_labelled && attached.is_empty() => {
+            let resource = label.last().and_then(|word| unit(word.means));
+            let verdict = judge(resource, before, &words[length..]);
+            return Some(Amount { resource, value: number.replace(',', ""), length, verdict });
+        }
+        None if !attached.is_empty() && amount::parse_seconds(words[0].means).is_ok() && attached != "ms" => {
+            (Some(Time), words[0].means.into())
+        }
+        None if attached.is_empty() && number.ends_with('m') && has(last(before, 3), "after time timebox") => {
+            return Some(Amount {
+                resource: Some(Time),
+                value: number,
+                length,
+                verdict: judge(Some(Time), before, &words[length..]),
+            });
+        }
+        None => return unknown_unit(before, words, named, is_money),
+    };
+    length += usize::from(attached.is_empty());
+    if let [more, smaller, ..] = &words[length..]
+        && resource == Some(Time)
+        && unit(smaller.means) == Some(Time)
+        && let Some((more, "", _)) = self::number(std::slice::from_ref(more))
+    {
+        value += &format!(" {more}{}", smaller.means);
+        length += 2;
+    }
+    let is_small = (resource == Some(Time) && amount::parse_seconds(&value).is_ok_and(|seconds| seconds < 120))
+        || (resource == Some(Tokens) && amount::parse_count(&value).is_ok_and(|count| count < 10_000));
+    let verdict = match judge(resource, before, &words[length..]) {
+        // A few seconds or tokens are what a program is allowed, unless the words say to stop.
+        Verdict::Ours if is_small && !has(last(before, 3), "stop") && !has(first(&words[length..], 3), "stop") => {
+            Verdict::Unsure
+        }
+        Verdict::Unsure if words[0].is("a an") && resource == Some(Turns) => Verdict::TheTasks,
+        verdict => verdict,
+    };
+    Some(Amount { resource, value, length, verdict })
+}
+
+/// "Stop after 5 tries" counts turns, unless the task itself is about trying again.
+fn is_last_try(unit: &str, before: &[Word]) -> bool {
+    matches!(unit, "tries" | "attempts")
+        && has(last(before, 3), "stop")
+        && !has(last(before, words::REACH), "retry retries retrying reconnect login")
+}
+
+/// Turns in another language, money, and the time of day can't be taken, but must not be passed over.
+fn unknown_unit(before: &[Word], words: &[Word], named: &str, is_money: bool) -> Option<Amount> {
+    if words[0].is("a an half") {
+        return None;
+    }
+    let is_turns =
+        |word: &str| OTHER_TURNS.split(' ').any(|start| word.starts_with(start)) || unit(word) == Some(Turns);
+    let has_cue = || has(last(last_clause(before), 5), CUES) || has(last(before, 2), "until by spend");
+    let resource = if is_turns(named)
+        || words.get(2).is_some_and(|word| unit(word.means) == Some(Turns))
+        || before.last().is_some_and(|word| is_turns(word.means))
+    {
+        Some(Turns)
+    } else if (is_money || matches!(named, "am" | "pm" | "times") || named.starts_with(':')) && has_cue()
+        || is_stop_clause(before)
+    {
+        None
+    } else {
+        return None;
+    };
+    Some(Amount {
+        resource,
+        value: String::new(),
+        length: first_clause(first(words, 2)).len(),
+        verdict: Verdict::Unsure,
+    })
+}
+
+fn is_stop_clause(before: &[Word]) -> bool {
+    let clause = last_clause(before);
+    matches!(last(clause, 3), [.., stop, after] if stop.is("stop") && after.is("after"))
+        && (clause.len() == 2 || starts_with(last(clause, 3), "or and"))
+}
+
+/// The number that `words` start with, in digits; the unit that is attached to it; and how many words it takes.
+fn number<'a>(words: &[Word<'a>]) -> Option<(String, &'a str, usize)> {
+    let word = words[0].means.trim_start_matches(['$', '~', '≤', '<', '=']);
+    let next = words.get(1).map_or("", |word| word.means);
+    if word.starts_with(|letter: char| letter.is_ascii_digit()) {
+        let rest = word.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == '.' || letter == ',');
+        let digits = &word[..word.len() - rest.len()];
+        let scaled = |scale: f64| Some(((digits.parse::<f64>().ok()? * scale).to_string(), "", 2));
+        return match (rest, next) {
+            ("k" | "m", _) => Some((word.into(), "", 1)),
+            ("", "million") => scaled(1e6),
+            ("", "万") => scaled(1e4),
+            _ => Some((digits.into(), rest.trim_start_matches('-'), 1)),
+        };
+    }
+    match word {
+        "a" | "an" => unit(next).map(|_| ("1".into(), "", 1)),
+        "half" if next == "an" => Some(("0.5".into(), "", 2)),
+        "半" => Some(("0.5".into(), "", 1)),
+        _ if next.is_empty() => None,
+        _ => {
+            let value = amount::spelled(word)?;
+            match amount::spelled(next) {
+                Some(100) => Some(((value * 100).to_string(), "", 2)),
+                Some(ones @ 1..10) if value >= 20 => Some(((value + ones).to_string(), "", 2)),
+                _ => Some((value.to_string(), "", 1)),
+            }
+        }
+    }
+}
+
+fn judge(resource: Option<Resource>, before: &[Word], after: &[Word]) -> Verdict {
+    let is_turns = resource == Some(Turns);
+    // A colon belongs to "limit: 20 turns", and "or" starts a clause of its own.
+    let clause = last_clause(skip_back(before, ":"));
+    let opens = |word: &Word| {
+        word.is("or but")
+            || (word.is("and then") && (is_turns || clause.first().is_some_and(|start| start.at == word.at)))
+    };
+    let lead = clause.iter().rposition(opens).map_or(clause, |at| &clause[at + 1..]);
+    let trail = first(first_clause(after), 4);
+    let is_stop_later = starts_with(trail, "later") && has(trail, "stop");
+    let has_trailing_cue = is_stop_later
+        || starts_with(skip(trail, "at or then"), "max maximum most tops limit cap budget inside fewer less stop");
+    let has_cue = has(lead, CUES) || has_trailing_cue || has(lead, "spend have") && has(lead, "you not only");
+    let is_about_us = lead.iter().all(|word| word.is(CUES) || word.is(LIMIT_WORDS));
+    // "Fix the tests within 10 turns": nothing else in such a sentence takes turns.
+    let closes_task = is_turns && (has(lead, "pass passing green tests") || is_stop_later && !ends_with(lead, "in"));
+    let is_near_cue = has(last(lead, 3), CUES) || has_trailing_cue;
+    let choice = skip(after, ",");
+    let is_someones_choice = starts_with(choice, "whichever") && !has(first(choice, 4), "first sooner earlier");
+    let ends_well =
+        (trail.is_empty() || starts_with(trail, AFTER_AMOUNT)) && !has(trail, "per each") && !is_someones_choice;
+    if ends_well && (has_cue && is_about_us || closes_task && is_near_cue) {
+        Verdict::Ours
+    } else if is_turns || has_cue || has(trail, "stop") {
+        Verdict::Unsure
+    } else {
+        Verdict::TheTasks
+    }
+}

@@ -1,0 +1,87 @@
+use super::*;
+
+fn project() -> Described {
+    let package = r#"{"scripts":{"test":"jest","lint":"eslint .","typecheck":"tsc","build":"vite build"}}"#;
+    let others = ["tests/a.test.js", "test/billing/b.js", "docs/api.md", "PLAN.md", "specs/tasks.md"];
+    Described::new(&[&[("package.json", package)][..], &others.map(|path| (path, ""))].concat())
+}
+
+fn terms(reading: &Reading) -> Vec<String> {
+    let checks = reading.checks.iter().chain(&reading.own_checks).map(|check| format!("check {check}"));
+    let protect = reading.protect.iter().map(|pattern| format!("protect {pattern}"));
+    let limits =
+        reading.limits.iter().map(|(resource, amount)| format!("{} {amount}", &resource.option()["max-".len()..]));
+    let specification = reading.specification.iter().map(|path| format!("spec {path}"));
+    checks.chain(protect).chain(limits).chain(specification).collect()
+}
+
+fn assert_table(table: &str) {
+    let mut wrong = Vec::new();
+    for row in table.lines().filter(|row| !row.starts_with('#')) {
+        let (objective, label) = row.split_once(" ⇒").unwrap();
+        let reading = read(&objective.replace("\\n", "\n"), &project()).unwrap();
+        let mut wanted: Vec<_> = label.split('|').map(str::trim).filter(|term| !term.is_empty()).collect();
+        let mut found = terms(&reading);
+        if wanted.contains(&"unread") && reading.unsure.iter().any(|unsure| matches!(unsure, Unsure::Limit(..))) {
+            found.push("unread".into());
+        }
+        wanted.sort_unstable();
+        found.sort_unstable();
+        if found != wanted {
+            wrong.push(format!("{row}\n    found {found:?}, {:?}", reading.unsure));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn published_forms_are_read_as_labelled() {
+    assert_table(include_str!("../../../tests/fixtures/objectives/published.txt"));
+}
+
+#[test]
+fn traps_are_read_as_labelled() {
+    assert_table(include_str!("../../../tests/fixtures/objectives/traps.txt"));
+}
+
+#[test]
+fn a_command_that_is_not_taken_is_offered_in_any_language() {
+    for (objective, command) in [
+        ("haz que `npm test` funcione", "npm test"),
+        ("`cargo test` が通るようにする", "cargo test"),
+        ("until `terraform apply` succeeds", "terraform apply"),
+        ("make `npm test | tail` pass", "npm test | tail"),
+    ] {
+        assert_eq!(read(objective, &project()).unwrap().unsure, [Unsure::Command(command.into())]);
+    }
+}
+
+#[test]
+fn each_kind_of_project_has_its_own_test_command() {
+    let package = ("package.json", r#"{"scripts":{"test":"vitest"}}"#);
+    let projects: [(&[(&str, &str)], &str); 12] = [
+        (&[package, ("pnpm-lock.yaml", "")], "pnpm test"),
+        (&[package, ("bun.lock", "")], "bun run test"),
+        (&[("Cargo.toml", "[workspace]")], "cargo test --workspace"),
+        (&[("pyproject.toml", "[tool.pytest]"), ("uv.lock", "")], "uv run pytest"),
+        (&[("tests/test_a.py", "")], "pytest"),
+        (&[("go.mod", "")], "go test ./..."),
+        (&[("pom.xml", ""), ("mvnw", "")], "./mvnw test"),
+        (&[("App.sln", "")], "dotnet test"),
+        (&[(".rspec", "")], "bundle exec rspec"),
+        (&[("justfile", "test:\n  true")], "just test"),
+        (&[package, ("Makefile", "test: all")], ""),
+        (&[("package.json", r#"{"scripts":{"test":"jest --watch"}}"#)], ""),
+    ];
+    for (files, command) in projects {
+        let reading = read("make the tests pass", &Described::new(files)).unwrap();
+        assert_eq!((reading.own_checks.concat(), reading.unsure.is_empty()), (command.into(), !command.is_empty()));
+    }
+}
+
+#[test]
+fn the_tests_are_found_wherever_they_lie() {
+    let files = ["a/b_test.go", "a/b.go", "web/__tests__/c.js", "web/d.test.ts", "src/commands/test/run.js"];
+    let reading = read("don't touch the tests", &Described::new(&files.map(|path| (path, "")))).unwrap();
+    assert_eq!(reading.protect, ["*.test.ts", "*_test.go", "/web/__tests__/"]);
+}

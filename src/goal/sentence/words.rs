@@ -1,0 +1,257 @@
+//! An objective as sentences of words, in one pass.
+
+use std::ops::Range;
+
+use super::glossary::{self, OTHER};
+use crate::goal::amount;
+
+/// Stands for what is in backticks, and for a line of a fenced block.
+pub const CODE: &str = "`";
+/// How many words a rule looks at on either side, which keeps the reading linear.
+pub const REACH: usize = 24;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Word<'a> {
+    /// In lower case and in English. A pause within a sentence is `,` or `:`.
+    pub means: &'a str,
+    /// As written, without the quotes and marks around it.
+    pub text: &'a str,
+    /// Where `text` starts in the objective.
+    pub at: usize,
+}
+
+pub struct Sentence<'a> {
+    pub words: &'a [Word<'a>],
+    /// The line that introduces the list or block in which this stands, such as "Done when:".
+    pub heading: &'a [Word<'a>],
+}
+
+pub struct Words<'a> {
+    objective: &'a str,
+    lower: &'a str,
+    words: Vec<Word<'a>>,
+    sentences: Vec<(Range<usize>, Range<usize>)>,
+    sentence_start: usize,
+    heading: Range<usize>,
+}
+
+impl Word<'_> {
+    /// Whether it is one of the words of `list`.
+    pub fn is(&self, list: &str) -> bool {
+        // Every rule asks this many times, and splitting the list would take most of the reading's time.
+        let (list, word) = (list.as_bytes(), self.means.as_bytes());
+        let is_at = |at: usize| {
+            (at == 0 || list[at - 1] == b' ')
+                && list[at..].starts_with(word)
+                && list.get(at + word.len()).is_none_or(|next| *next == b' ')
+        };
+        word.first().is_some_and(|first| memchr::memchr_iter(*first, list).any(is_at))
+    }
+
+    pub fn is_pause(&self) -> bool {
+        matches!(self.means, "," | ":")
+    }
+
+    pub fn is_chinese(&self) -> bool {
+        self.text.starts_with(is_unspaced)
+    }
+
+    pub fn end(&self) -> usize {
+        self.at + self.text.len()
+    }
+}
+
+pub fn has(words: &[Word], list: &str) -> bool {
+    words.iter().any(|word| word.is(list))
+}
+
+pub fn starts_with(words: &[Word], list: &str) -> bool {
+    words.first().is_some_and(|word| word.is(list))
+}
+
+pub fn ends_with(words: &[Word], list: &str) -> bool {
+    words.last().is_some_and(|word| word.is(list))
+}
+
+/// Without the words of `list` that it starts with.
+pub fn skip<'w, 'a>(words: &'w [Word<'a>], list: &str) -> &'w [Word<'a>] {
+    &words[words.iter().take(REACH).take_while(|word| word.is(list)).count()..]
+}
+
+pub fn skip_back<'w, 'a>(words: &'w [Word<'a>], list: &str) -> &'w [Word<'a>] {
+    &words[..words.len() - words.iter().rev().take(REACH).take_while(|word| word.is(list)).count()]
+}
+
+/// The words since the last pause.
+pub fn last_clause<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+    &words[words.len() - words.iter().rev().take(REACH).take_while(|word| !word.is_pause()).count()..]
+}
+
+pub fn first_clause<'w, 'a>(words: &'w [Word<'a>]) -> &'w [Word<'a>] {
+    &words[..words.iter().take(REACH).take_while(|word| !word.is_pause()).count()]
+}
+
+pub fn first<'w, 'a>(words: &'w [Word<'a>], most: usize) -> &'w [Word<'a>] {
+    &words[..words.len().min(most)]
+}
+
+pub fn last<'w, 'a>(words: &'w [Word<'a>], most: usize) -> &'w [Word<'a>] {
+    &words[words.len().saturating_sub(most)..]
+}
+
+/// The objective's own text from the first of `words` to the last.
+pub fn source<'a>(objective: &'a str, words: &[Word]) -> &'a str {
+    words.first().zip(words.last()).map_or("", |(first, last)| &objective[first.at..last.end()])
+}
+
+impl<'a> Words<'a> {
+    /// `lower` is the objective with its ASCII letters in lower case.
+    pub fn of(objective: &'a str, lower: &'a str) -> Self {
+        let mut all =
+            Self { objective, lower, words: Vec::new(), sentences: Vec::new(), sentence_start: 0, heading: 0..0 };
+        let mut start = 0;
+        let mut is_fenced = false;
+        for line in objective.split_inclusive('\n') {
+            let text = line.trim();
+            let from = start + line.len() - line.trim_start().len();
+            start += line.len();
+            if text.starts_with("```") && !text[3..].contains('`') {
+                is_fenced = !is_fenced;
+            } else if is_fenced && !text.is_empty() {
+                all.push(CODE, from..from + text.len());
+                all.end_sentence();
+            } else if !text.is_empty() {
+                all.line(from, text);
+            }
+        }
+        all
+    }
+
+    pub fn sentences(&self) -> impl Iterator<Item = Sentence<'_>> {
+        self.sentences.iter().map(|(words, heading)| Sentence {
+            words: &self.words[words.clone()],
+            heading: last(&self.words[heading.clone()], REACH),
+        })
+    }
+
+    fn line(&mut self, from: usize, text: &str) {
+        let item = without_bullet(text);
+        let is_title = text.starts_with('#') || (text.starts_with("**") && text.ends_with("**"));
+        let is_heading = is_title || text.trim_end_matches('*').ends_with([':', '：']);
+        let is_under_heading = item.len() < text.len() || self.heading.end == self.words.len() || item.starts_with('`');
+        if is_title || !is_under_heading {
+            self.heading = 0..0;
+        }
+        let end = from + text.len();
+        let mut at = end - item.trim_start_matches('#').len();
+        while at < end {
+            at += self.next(at, &self.objective[at..end]);
+        }
+        let closing = self.sentence_start..self.words.len();
+        self.end_sentence();
+        if is_heading {
+            self.heading = closing;
+        }
+    }
+
+    /// Takes in what `rest` starts with, and returns its length.
+    fn next(&mut self, at: usize, rest: &str) -> usize {
+        let letter = rest.chars().next().unwrap_or(' ');
+        let span = at..at + letter.len_utf8();
+        match letter {
+            '`' => {
+                let inner = rest.trim_start_matches('`');
+                let opening = rest.len() - inner.len();
+                let Some((code, after)) = inner.split_once('`') else { return opening };
+                self.push(CODE, at + opening..at + opening + code.len());
+                return rest.len() - after.trim_start_matches('`').len();
+            }
+            '。' | '；' | '！' | '？' => self.end_sentence(),
+            '，' | '（' | '）' | '(' | '—' => self.push(",", span),
+            '：' => self.push(":", span),
+            _ if letter.is_whitespace() || "“”「」".contains(letter) => {}
+            _ if is_unspaced(letter) => return self.chinese(at, rest),
+            _ => return self.spaced(at, rest),
+        }
+        letter.len_utf8()
+    }
+
+    fn chinese(&mut self, at: usize, rest: &str) -> usize {
+        let numeral = rest.len() - rest.trim_start_matches(amount::is_chinese_numeral).len();
+        let (length, means) = match glossary::opening(rest) {
+            Some(known) => known,
+            None if numeral > 0 => (numeral, &self.lower[at..at + numeral]),
+            None => (rest.chars().next().map_or(1, char::len_utf8), OTHER),
+        };
+        match self.words[self.sentence_start..].last_mut() {
+            _ if means.is_empty() => {}
+            Some(last) if last.means == OTHER && means == OTHER => last.text = &self.objective[last.at..at + length],
+            _ => self.push(means, at..at + length),
+        }
+        length
+    }
+
+    fn spaced(&mut self, at: usize, rest: &str) -> usize {
+        let ends =
+            |letter: char| letter.is_whitespace() || is_unspaced(letter) || matches!(letter, '`' | '—' | '“' | '”');
+        let whole = &rest[..rest.find(ends).unwrap_or(rest.len())];
+        let opened = whole.trim_start_matches(['"', '\'', '‘', '[']);
+        let opened = opened.strip_prefix("**").filter(|bold| !bold.starts_with('/')).unwrap_or(opened);
+        let mut text = opened.trim_end_matches(['"', '\'', '’', ']', ')', ',', '.', ';', ':', '!', '?', '*']);
+        let follows_space = self.objective[..at].ends_with(' ');
+        if let Some(path) =
+            ["/...", "/**", "/*"].iter().find(|end| text.ends_with('/') && opened[text.len() - 1..].starts_with(**end))
+        {
+            text = &opened[..text.len() - 1 + path.len()];
+        } else if text.is_empty() && opened.starts_with('.') && follows_space {
+            text = &opened[..1];
+        }
+        let start = at + whole.len() - opened.len();
+        let end = start + text.len();
+        // In `"the task" --option`, the quotes hold the sentence.
+        if text.starts_with("--") && self.objective[..at].ends_with("\" ") {
+            self.push(",", at..at);
+        }
+        match &self.lower[start..end] {
+            "" => {}
+            "-" | "–" | "/" => self.push(",", start..end),
+            "don't" | "don’t" | "dont" | "never" | "cannot" | "can't" | "mustn't" | "shouldn't" | "doesn't"
+            | "won't" | "isn't" | "aren't" | "needn't" => self.push("not", start..end),
+            "&" | "+" => self.push("and", start..end),
+            word => self.push(word, start..end),
+        }
+        let marks = &opened[text.len()..];
+        if marks.contains(['.', ';', '!', '?']) {
+            self.end_sentence();
+        } else if marks.contains(':') {
+            self.push(":", end..end);
+        } else if marks.contains([',', ')']) {
+            self.push(",", end..end);
+        }
+        whole.len()
+    }
+
+    fn push(&mut self, means: &'a str, span: Range<usize>) {
+        self.words.push(Word { means, at: span.start, text: &self.objective[span] });
+    }
+
+    fn end_sentence(&mut self) {
+        if self.words.len() > self.sentence_start {
+            self.sentences.push((self.sentence_start..self.words.len(), self.heading.clone()));
+            self.sentence_start = self.words.len();
+        }
+    }
+}
+
+/// Chinese and Japanese letters and their punctuation.
+fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{3001}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
+}
+
+fn without_bullet(line: &str) -> &str {
+    let after_number = line.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let bullets: &[&str] =
+        if after_number.len() < line.len() { &[". ", ") ", "、"] } else { &["- ", "* ", "+ ", "• "] };
+    let item = bullets.iter().find_map(|bullet| after_number.strip_prefix(bullet)).unwrap_or(line);
+    item.strip_prefix("[ ] ").unwrap_or(item)
+}

@@ -1,0 +1,115 @@
+//! What the objective seemed to ask for and didn't get, each with the way to get it.
+
+use crate::goal::command::Dialect;
+use crate::goal::limits::Resource;
+use crate::goal::sentence::Unsure;
+use crate::goal::terms::quoted;
+use crate::goal::{amount, text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Untaken {
+    Unsure(Unsure),
+    /// A command that would be a check but for the ones that were stated.
+    BesideStated(String),
+    FromAgent(String),
+    Sandboxed(String),
+    Missing {
+        command: String,
+        program: String,
+    },
+    /// A limit in the words, against a stated one.
+    Overruled(Resource, u64),
+}
+
+/// How many commands of one kind are named.
+const MOST_NAMED: usize = 8;
+
+/// One line each, but for commands that are only mentioned, which share one.
+pub fn lines(untaken: &[Untaken], dialect: Dialect) -> Vec<String> {
+    let mut mentioned = Vec::new();
+    let mut lines = Vec::new();
+    for one in untaken {
+        match one {
+            Untaken::Unsure(Unsure::Command(command)) => mentioned.push(text::excerpt(command, 200)),
+            _ => lines.push(one.line(dialect)),
+        }
+    }
+    match &mentioned[..] {
+        [] => {}
+        [only] => lines.push(Untaken::Unsure(Unsure::Command(only.clone())).line(dialect)),
+        _ => {
+            let more = if mentioned.len() > MOST_NAMED { " and more" } else { "" };
+            let named = quoted(&mentioned[..mentioned.len().min(MOST_NAMED)]);
+            lines.push(format!("Not checks: {named}{more}. If one must pass: {}.", dialect.say("edit --check CMD")));
+        }
+    }
+    lines
+}
+
+impl Untaken {
+    fn line(&self, dialect: Dialect) -> String {
+        let option = |name: &str| dialect.say(&format!("edit --{name}"));
+        let check = |command: &str| {
+            // The same quoting must do for a shell and for a prompt.
+            let value = if command.contains('\'') { "CMD".into() } else { format!("'{command}'") };
+            option(&format!("check {value}"))
+        };
+        let limit = |resource: Resource| {
+            option(&format!("{} {}", resource.option(), if resource == Resource::Time { "TIME" } else { "N" }))
+        };
+        match self {
+            Self::BesideStated(command) => format!("Not a check: `{command}`, since the stated checks win."),
+            Self::FromAgent(command) => {
+                format!(
+                    "Not a check: `{command}`, since an agent passed the objective in. The user can add it: {}.",
+                    check(command)
+                )
+            }
+            Self::Sandboxed(command) => {
+                format!(
+                    "Not a check: `{command}`, since it would run outside the worker's sandbox. To allow that: {}.",
+                    check(command)
+                )
+            }
+            Self::Missing { command, program } => {
+                format!(
+                    "Not a check: `{command}`, since `{program}` is not on PATH. To name another: {}.",
+                    check("CMD")
+                )
+            }
+            Self::Overruled(resource, amount) => {
+                let amount = match resource {
+                    Resource::Turns => text::count(*amount, "turn"),
+                    Resource::Time => amount::duration(*amount),
+                    Resource::Tokens => format!("{} tokens", amount::tokens(*amount)),
+                };
+                format!("Not a limit: {amount}, since the stated --{} wins.", resource.option())
+            }
+            Self::Unsure(Unsure::Command(command)) => {
+                format!("Not a check: `{command}`. If it must pass: {}.", check(command))
+            }
+            Self::Unsure(Unsure::OwnCommand(what, fitting)) if fitting.is_empty() => {
+                format!("No command was found for {what}. To name one: {}.", check("CMD"))
+            }
+            Self::Unsure(Unsure::OwnCommand(what, fitting)) => {
+                format!("Several commands fit {what}: {}. To choose: {}.", quoted(fitting), check(&fitting[0]))
+            }
+            Self::Unsure(Unsure::Protection(words)) => {
+                format!("Not taken as protection: \"{words}\". To name the files: {}.", option("protect GLOB"))
+            }
+            Self::Unsure(Unsure::Limit(Some(resource), words)) => {
+                format!("Not taken as a limit: \"{words}\". If it is one: {}.", limit(*resource))
+            }
+            Self::Unsure(Unsure::Limit(None, words)) => {
+                format!(
+                    "Not taken as a limit: \"{words}\". Limits are turns, working time or tokens, as in {}.",
+                    limit(Resource::Time)
+                )
+            }
+            Self::Unsure(Unsure::Attachment(mark)) => format!(
+                "{mark} can't be kept with the goal: the judge and a fresh conversation won't see it. Save it as a file and name that."
+            ),
+            Self::Unsure(Unsure::MoreCommands) => "The objective names more commands than were read.".into(),
+        }
+    }
+}
