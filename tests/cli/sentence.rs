@@ -102,7 +102,10 @@ fn the_same_run_finds_its_goal_and_changes_nothing_though_the_project_has_change
 fn where_the_sandbox_cannot_be_entered_a_read_check_is_only_offered() {
     let project = project();
     with_claudes_sandbox(&project);
-    Conversation::in_project(project.clone()).starts("make the tests pass").tells("outside the worker's sandbox");
+    Conversation::in_project(project.clone())
+        .hears("/goal make the tests pass")
+        .briefs("")
+        .tells("outside the worker's sandbox");
     assert_eq!(checks(&project), json!([]));
     assert!(!project.has("../ran"));
 }
@@ -116,7 +119,7 @@ fn such_a_host_takes_over_a_read_check_only_once_it_is_stated() {
     chat.hears("/goal continue").answers("outside this worker's sandbox");
     assert_eq!(project.goal()["owner"], Value::Null);
     chat.hears("/goal edit --check 'npm test'").answers("Goal edited");
-    chat.hears("/goal continue").briefs("npm test");
+    chat.hears("/goal continue").briefs("npm test").tells("goal active");
     assert_eq!(project.goal()["owner"]["host"], "claude");
 }
 
@@ -124,7 +127,7 @@ fn such_a_host_takes_over_a_read_check_only_once_it_is_stated() {
 fn a_sandbox_that_is_switched_on_later_keeps_a_read_check_from_running() {
     let project = project();
     let chat = Conversation::in_project(project.clone());
-    chat.starts("--judge off make the tests pass").tells("fails now");
+    chat.hears("/goal --judge off make the tests pass").briefs("").tells("fails now");
     with_claudes_sandbox(&project);
     chat.hears("use the new parser").briefs("");
     project.write("fixed", "");
@@ -149,7 +152,7 @@ fn edit_edits_a_goal_and_is_an_objectives_first_word_where_there_is_none() {
         chat.hears(&format!("/goal {slip}")).answers(answer);
         project.run(&["show"]).exits(3);
     }
-    chat.hears("/goal /goal edit the README").briefs("edit the README");
+    chat.hears("/goal /goal edit the README").briefs("edit the README").tells("Goal set.");
     assert_eq!(project.goal()["objective"], "edit the README");
     chat.hears("/goal edit shorten the README --max-iterations 4").answers("Goal edited");
     let goal = project.goal();

@@ -116,14 +116,18 @@ impl<'a> Words<'a> {
             let from = start + line.len() - line.trim_start().len();
             start += line.len();
             if text.starts_with("```") && !text[3..].contains('`') {
+                all.end_sentence();
                 is_fenced = !is_fenced;
             } else if is_fenced && !text.is_empty() {
                 all.push(CODE, from..from + text.len());
                 all.end_sentence();
-            } else if !text.is_empty() {
+            } else if text.is_empty() {
+                all.end_sentence();
+            } else {
                 all.line(from, text);
             }
         }
+        all.end_sentence();
         all
     }
 
@@ -139,7 +143,11 @@ impl<'a> Words<'a> {
         let is_title = text.starts_with('#') || (text.starts_with("**") && text.ends_with("**"));
         let is_heading = is_title || text.trim_end_matches('*').ends_with([':', '：']);
         let is_under_heading = item.len() < text.len() || self.heading.end == self.words.len() || item.starts_with('`');
-        if is_title || !is_under_heading {
+        let is_wrapped = item.len() == text.len() && !is_title && self.goes_on_in(from, text);
+        if !is_wrapped {
+            self.end_sentence();
+        }
+        if is_title || !(is_under_heading || is_wrapped) {
             self.heading = 0..0;
         }
         let end = from + text.len();
@@ -147,11 +155,21 @@ impl<'a> Words<'a> {
         while at < end {
             at += self.next(at, &self.objective[at..end]);
         }
-        let closing = self.sentence_start..self.words.len();
-        self.end_sentence();
         if is_heading {
+            let closing = self.sentence_start..self.words.len();
+            self.end_sentence();
             self.heading = closing;
         }
+    }
+
+    /// Whether the open sentence was only wrapped before this line. People also end one with nothing but a new line.
+    fn goes_on_in(&self, from: usize, line: &str) -> bool {
+        const OPEN_ENDS: &str = ", not no to the a an and or of that until after stop at most max if whether why when \
+            without make sure must should need is are than all touch change modify edit";
+        const CONTINUATIONS: &str = "pass passes exits succeeds is are should must to fails but unless except turns";
+        let opening = self.lower[from..from + line.len()].split([' ', '.', ',']).next().unwrap_or_default();
+        ends_with(&self.words[self.sentence_start..], OPEN_ENDS)
+            || Word { means: opening, text: line, at: from }.is(CONTINUATIONS)
     }
 
     /// Takes in what `rest` starts with, and returns its length.

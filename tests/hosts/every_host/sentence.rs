@@ -50,6 +50,7 @@ fn assert_held_and_verified(trial: &Trial) {
         "{}",
         requests[3].news()
     );
+    assert!(!requests[3].news().contains("sandbox"), "{}", requests[3].news());
     assert_eq!(trial.rig.home.join("escaped").exists(), trial.host != Host::Codex);
 }
 
