@@ -131,7 +131,7 @@ fn a_sandbox_that_is_switched_on_later_keeps_a_read_check_from_running() {
     with_claudes_sandbox(&project);
     chat.hears("use the new parser").briefs("");
     project.write("fixed", "");
-    chat.works(DONE).continues("It was not run");
+    chat.works(DONE).continues("It was not run").tells("not done");
     assert_eq!((project.read("../ran").as_str(), &project.goal()["status"]), ("test\n", &json!("active")));
 }
 

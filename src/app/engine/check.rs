@@ -20,6 +20,8 @@ use crate::view::run::Event;
 const OUTPUT_BYTES: usize = 3000;
 /// The shell's status for a program that isn't there.
 const NOT_FOUND: i32 = 127;
+/// And for one that it may not start.
+const CANNOT_RUN: i32 = 126;
 const ONLY_IN_SANDBOX: &str = "This check was read from the objective, so it may run only in the worker's sandbox. \
     The user can lift that by stating it with `edit --check`.";
 
@@ -63,7 +65,7 @@ impl<'a> Site<'a> {
         };
         let host = host::named(&sandbox.host).zip(sandbox.policy.as_ref());
         let Some(launcher) = host.and_then(|(host, policy)| host.in_sandbox(policy, self.root, self.folder)) else {
-            let run = CheckRun { command: line.into(), exit_code: None, timed_out: false, seconds: 0.0 };
+            let run = CheckRun { command: line.into(), exit_code: Some(CANNOT_RUN), timed_out: false, seconds: 0.0 };
             return Some(CheckResult { run, output: format!("It was not run. {ONLY_IN_SANDBOX}"), suite: None });
         };
         let mut result = run_in(&launcher, self.folder, line, &self.variables, timeout, cancelled)?;
