@@ -6,6 +6,9 @@ use super::json::{self, Text};
 use crate::goal::fault::Fault;
 use crate::goal::text;
 
+/// In the name of a tool that runs a shell line. Another tool's `command` is only part of what it does.
+const SHELLS: [&str; 4] = ["bash", "shell", "exec", "command"];
+
 pub type Sink<'a> = &'a mut dyn FnMut(Signal<'_>);
 
 pub enum Signal<'a> {
@@ -70,6 +73,8 @@ impl Call<'_> {
         struct Input {
             #[serde(alias = "cmd")]
             command: Option<Text>,
+            #[serde(alias = "cwd", alias = "dir_path")]
+            workdir: Option<Text>,
             file_path: Option<Text>,
             path: Option<Text>,
             pattern: Option<Text>,
@@ -77,9 +82,12 @@ impl Call<'_> {
             url: Option<Text>,
         }
         let input: Input = serde_json::from_str(self.input).unwrap_or_default();
+        let tool = self.tool.to_lowercase();
+        let is_plain_shell = input.workdir.is_none() && SHELLS.iter().any(|shell| tool.contains(shell));
         match (input.command, input.file_path.or(input.pattern).or(input.path).or(input.url)) {
             // A shell call's description is reworded freely, and is no sign of progress.
-            (Some(command), _) => (command.0, ""),
+            (Some(command), _) if is_plain_shell => (command.0, ""),
+            (Some(command), _) => (command.0, self.input),
             (None, subject) => {
                 let subject = subject.as_deref().unwrap_or(text::head(self.input, 400));
                 (format!("{} {subject}", self.tool), self.input)

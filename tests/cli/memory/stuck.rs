@@ -89,6 +89,18 @@ fn the_30th_identical_call_is_refused_and_other_work_goes_on() {
 }
 
 #[test]
+fn one_command_on_other_files_or_in_other_folders_is_no_repeat() {
+    let chat = Conversation::with_goal("tidy up");
+    for (tool, place) in [("editor", "path"), ("Bash", "workdir")] {
+        for time in 0..30 {
+            let input = json!({ "command": "view", place: time.to_string() });
+            let fields = json!({ "tool_name": tool, "tool_input": input, "tool_use_id": time.to_string() });
+            chat.sends(&chat.event("pre-tool-use-bash", fields)).is_silent();
+        }
+    }
+}
+
+#[test]
 fn the_runner_ends_such_a_turn_and_gives_the_advice_in_the_next_brief() {
     let call = json!({ "type": "tool_use", "name": "Bash", "input": { "command": "cat status" } });
     let row = json!({ "type": "assistant", "message": { "content": [call] } });
