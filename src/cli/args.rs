@@ -251,6 +251,18 @@ pub struct TermArgs {
     /// Files that must not change, in .gitignore syntax; repeatable (`none` removes all)
     #[arg(long, value_name = "GLOB")]
     protect: Vec<String>,
+    /// Keep only turns that lower the last number which this command prints
+    #[arg(long, value_name = "CMD", conflicts_with = "maximize")]
+    minimize: Option<String>,
+    /// Keep only turns that raise it
+    #[arg(long, value_name = "CMD")]
+    maximize: Option<String>,
+    /// The score that is good enough, or `none`
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    target: Option<String>,
+    /// Stop after this many turns in a row with no gain [default: 5]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    patience: Option<String>,
     /// How long one check may take [default: 10m]
     #[arg(long, value_name = "TIME")]
     check_timeout: Option<String>,
@@ -315,6 +327,10 @@ impl TermArgs {
         let stated = [
             ("check", &self.check[..]),
             ("protect", &self.protect),
+            ("minimize", self.minimize.as_slice()),
+            ("maximize", self.maximize.as_slice()),
+            ("target", self.target.as_slice()),
+            ("patience", self.patience.as_slice()),
             ("check-timeout", self.check_timeout.as_slice()),
             ("max-turns", self.max_turns.as_slice()),
             ("max-time", self.max_time.as_slice()),

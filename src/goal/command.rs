@@ -193,12 +193,17 @@ fn trailing_options<'a>(text: &'a str, starts_with_program: &dyn Fn(&str) -> boo
         let mut rest = &text[start..];
         while !rest.is_empty() {
             let (option, after) = read_option(rest).ok()?;
-            let is_command = matches!(option.name, "check" | "judge-cmd");
+            let is_command = matches!(option.name, "check" | "judge-cmd" | "minimize" | "maximize");
             if is_command && !(option.quoted && starts_with_program(&option.value)) {
                 return None;
             }
             options.push(option);
             rest = after;
+        }
+        // "build with --target wasm32" is prose.
+        let has_any = |names: [&str; 2]| options.iter().any(|option| names.contains(&option.name));
+        if has_any(["target", "patience"]) && !has_any(["minimize", "maximize"]) {
+            return None;
         }
         Some((start, options))
     })

@@ -2,6 +2,7 @@
 
 use super::limits::{Spent, Totals};
 use super::pause::{Halt, Pause};
+use super::terms::Terms;
 use super::timestamp::Timestamp;
 use super::verification::Verification;
 use super::{Actor, Draft, Edit, Goal, Status, Unknown};
@@ -26,6 +27,7 @@ impl Goal {
         self.pause = None;
         self.waiting = None;
         self.verification = None;
+        self.metric.iter_mut().for_each(|scores| scores.turns_without_gain = 0);
         let earlier = std::mem::take(&mut self.progress);
         self.progress = earlier.without_the_breakers();
         let exhausted = self.exhausted(Spent::default()).is_some();
@@ -54,6 +56,10 @@ impl Goal {
             self.progress.exit_codes.clear();
             self.progress.rut = Default::default();
             self.handover.failing = Default::default();
+        }
+        let measure = |terms: &Terms| terms.metric.as_ref().map(|metric| (metric.direction, metric.command.clone()));
+        if measure(&draft.terms) != measure(&self.terms) {
+            self.metric = None;
         }
         self.objective = draft.objective;
         self.terms = draft.terms;

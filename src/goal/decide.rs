@@ -1,10 +1,11 @@
 //! The one decision that ends a turn under every driver.
 
 pub use super::check_run::CheckResult;
-pub use super::facts::{Facts, Judgement, Need, Protected, Scrutiny, Work};
+pub use super::facts::{Facts, Judgement, Need, Protected, Scrutiny, Undone, Work};
 use super::gap::Gap;
 use super::gate::{self, Passage};
 use super::handover::Handover;
+use super::metric::Scores;
 use super::pause::{Halt, Reason};
 use super::progress::Progress;
 use super::report::Claim;
@@ -12,7 +13,7 @@ use super::rut::{self, Checks};
 use super::timestamp::Timestamp;
 use super::turn::Turn;
 use super::verification::Verification;
-use super::{Goal, Waiting, text};
+use super::{Goal, Waiting, experiment, text};
 
 const IDLE_TURNS: u32 = 3;
 const DEFAULT_WAIT: u64 = 5 * 60;
@@ -26,6 +27,8 @@ pub struct Decision {
     pub progress: Progress,
     pub handover: Handover,
     pub verification: Option<Verification>,
+    /// With the turn's experiment, if it was one.
+    pub scores: Option<Scores>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +48,15 @@ pub fn decide(goal: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Result
     let mut progress = Progress { missing: Vec::new(), start_afresh: false, check_ins: 0, ..goal.progress.clone() };
     let mut verification = None;
     let outcome = &turn.report.outcome;
-    let next = match (turn.report.claim, &turn.halt) {
+    let weighed = experiment::weigh(goal, turn, facts)?;
+    let (scores, undone, broken) = weighed.map_or((None, None, None), |it| (Some(it.scores), it.gap, it.halt));
+    progress.missing.extend(undone);
+    let pass = |progress: &mut Progress| match &scores {
+        Some(scores) => experiment::pass(goal, turn, facts, scores, progress, now),
+        None if goal.terms.metric.is_some() => Ok(Passage::Halted(experiment::without_scores(), None)),
+        None => gate::pass(goal, turn, facts, progress, now),
+    };
+    let next = match (turn.report.claim, broken.as_ref().or(turn.halt.as_ref())) {
         _ if !goal.is_active() => Next::StayPaused,
         (_, Some(halt)) => Next::Pause(halt.clone()),
         (Some(Claim::OffTopic), _) => Next::Pause(Reason::TopicChange.because("your message was about something else")),
@@ -54,10 +65,8 @@ pub fn decide(goal: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Result
             None if outcome.is_empty() => Next::Ask("The worker is blocked and did not say why.".into()),
             None => Next::Ask(outcome.clone()),
         },
-        (claim, _) if matches!(claim, Some(Claim::Waiting { .. })) || !turn.background.is_empty() => {
-            wait(goal, turn, &mut progress, now)
-        }
-        _ => match gate::pass(goal, turn, facts, &mut progress, now)? {
+        _ if turn.waits() => wait(goal, turn, &mut progress, now),
+        _ => match pass(&mut progress)? {
             Passage::Open(receipt) => {
                 verification = Some(receipt);
                 if goal.terms.review { Next::Pause(gate::awaiting_review()) } else { Next::Complete }
@@ -74,7 +83,7 @@ pub fn decide(goal: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Result
         progress.missing.extend(goal.progress.missing.iter().filter(|gap| gap.is_check()).cloned());
     }
     let handover = Handover::after(goal, turn, facts, &progress.missing);
-    Ok(Decision { next, progress, handover, verification })
+    Ok(Decision { next, progress, handover, verification, scores })
 }
 
 fn limit(goal: &Goal, turn: &Turn) -> Option<Next> {
@@ -127,6 +136,8 @@ fn go_on(goal: &Goal, turn: &Turn, facts: &Facts, work: &Work, progress: &mut Pr
     let most_idle_turns = if has_news { rut::MOST_TURNS } else { IDLE_TURNS };
     match (&turn.denied, &turn.dead_end) {
         (Some(denied), _) if !moved => Next::Pause(Reason::Error.because(denied)),
+        // A goal with a number has its patience in place of the next two.
+        (_, None) if goal.terms.metric.is_some() => Next::GoOn,
         _ if idle_turns >= most_idle_turns => Next::Pause(Reason::NoProgress.because(format!(
             "{idle_turns} turns in a row made no progress: no new tool calls, no change in the checks or the files"
         ))),

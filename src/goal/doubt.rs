@@ -54,6 +54,8 @@ pub enum Kind {
     Requirement,
     /// The checks did not test the work.
     Untested,
+    /// What measures the score was changed.
+    Benchmark,
 }
 
 /// `a, b, c and 2 more`
@@ -169,6 +171,11 @@ impl Doubt {
     pub fn of_moved_files(paths: &[String]) -> Option<Self> {
         let what = format!("files changed while the checks ran: {}", listed(paths));
         (!paths.is_empty()).then(|| Self::new(Kind::Untested, what, paths))
+    }
+
+    pub fn of_changed_benchmark(command: &str, paths: &[String]) -> Option<Self> {
+        let what = format!("`{}` no longer measures as it did: {} changed", excerpt(command, 60), listed(paths));
+        (!paths.is_empty()).then(|| Self::new(Kind::Benchmark, what, paths))
     }
 
     pub fn of_patched_packages(paths: &[String]) -> Option<Self> {

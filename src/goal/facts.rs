@@ -3,6 +3,7 @@
 use super::change::{Change, Flag};
 use super::check_run::CheckResult;
 use super::doubt::Doubt;
+use super::metric::Trial;
 use super::text;
 use super::verdict::Verdict;
 
@@ -18,6 +19,18 @@ pub struct Facts {
     pub broken_tests: Vec<String>,
     pub scrutiny: Option<Scrutiny>,
     pub judgement: Option<Judgement>,
+    pub trial: Option<Trial>,
+    /// Once this is known, the other facts are about the best files.
+    pub undone: Option<Box<Undone>>,
+}
+
+/// An attempt at a better score has made way for the best files.
+#[derive(Clone, Debug)]
+pub struct Undone {
+    /// What had been found out about it.
+    pub attempt: Facts,
+    /// Why the files could not be put back.
+    pub error: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +40,9 @@ pub enum Need {
     Checks,
     Scrutiny,
     Judgement,
+    Trial,
+    /// Not a question: put the best files back.
+    Undo,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -41,6 +57,8 @@ pub struct Work {
     pub commit: Option<String>,
     /// Of the changes; `None` in a tree that is too large to keep.
     pub digest: Option<String>,
+    /// `None` if the files could not be kept.
+    pub snapshot: Option<String>,
     pub files: usize,
     /// The first of them.
     pub changes: Vec<Change>,

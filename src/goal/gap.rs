@@ -36,6 +36,11 @@ pub enum Gap {
     Doubt {
         doubt: Doubt,
     },
+    /// The turn brought no better score, so the files are the best again.
+    Undone {
+        why: String,
+        output: String,
+    },
     Refused {
         reason: String,
     },
@@ -72,6 +77,7 @@ impl Gap {
             },
             Self::Check { run, .. } => format!("`{}` {}", excerpt(&run.command, 60), run.ending()),
             Self::Doubt { doubt } => excerpt(&doubt.what, 200),
+            Self::Undone { why, .. } => format!("turn undone: {why}"),
             Self::Refused { reason } => format!("the judge refused: {}", excerpt(reason, 160)),
             Self::JudgeFailed { error } => format!("the judge failed: {}", excerpt(error, 160)),
         }

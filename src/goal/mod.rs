@@ -11,6 +11,7 @@ pub mod control_word;
 mod controls;
 pub mod decide;
 pub mod doubt;
+pub mod experiment;
 mod facts;
 pub mod fault;
 pub mod format;
@@ -23,6 +24,7 @@ pub mod limits;
 pub mod live;
 pub mod marker;
 pub mod message;
+pub mod metric;
 pub mod objective;
 pub mod owner;
 pub mod patch;
@@ -55,6 +57,7 @@ use self::baseline::Baseline;
 use self::handover::Handover;
 use self::history::History;
 use self::limits::Usage;
+use self::metric::Scores;
 use self::objective::Objective;
 use self::owner::Owner;
 use self::pause::Pause;
@@ -98,6 +101,9 @@ pub struct Goal {
     pub terms: Terms,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Baseline>,
+    /// The scores of a goal with a number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub metric: Option<Scores>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pause: Option<Pause>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -189,6 +195,7 @@ impl Goal {
             work_branch: None,
             terms: draft.terms,
             baseline: None,
+            metric: None,
             pause: None,
             waiting: None,
             owner: None,

@@ -13,11 +13,14 @@ impl Goal {
         self.progress = decision.progress;
         self.handover = decision.handover;
         self.waiting = None;
+        let kept = decision.scores.as_ref().and_then(|scores| scores.experiments.last()).filter(|last| last.kept);
+        let kept = kept.map(|kept| kept.verdict());
+        self.metric = decision.scores.or(self.metric.take());
         if self.is_active() {
             self.verification = decision.verification;
         }
         let verdict = match decision.next {
-            Next::GoOn => gap::summarize(&self.progress.missing).map(|missing| format!("go on: {missing}")),
+            Next::GoOn => gap::summarize(&self.progress.missing).map(|missing| format!("go on: {missing}")).or(kept),
             Next::Complete => {
                 self.status = Status::Complete;
                 Some("complete".into())

@@ -2,6 +2,7 @@
 
 use super::amount;
 use super::limits::{Limit, Resource};
+use super::metric::{Direction, StatedMetric};
 use super::terms::{Judge, Terms};
 
 /// Only what was stated; the rest of the terms stay.
@@ -9,6 +10,7 @@ use super::terms::{Judge, Terms};
 pub struct StatedTerms {
     pub checks: Option<Vec<String>>,
     pub protect: Option<Vec<String>>,
+    pub metric: StatedMetric,
     pub check_timeout: Option<u64>,
     pub max_turns: Option<Limit>,
     pub max_time: Option<Limit>,
@@ -19,8 +21,20 @@ pub struct StatedTerms {
 
 impl StatedTerms {
     /// The options that take a value, without their dashes.
-    pub const OPTIONS: [&str; 8] =
-        ["check", "protect", "check-timeout", "max-turns", "max-time", "max-tokens", "judge", "judge-cmd"];
+    pub const OPTIONS: [&str; 12] = [
+        "check",
+        "protect",
+        "check-timeout",
+        "max-turns",
+        "max-time",
+        "max-tokens",
+        "judge",
+        "judge-cmd",
+        "minimize",
+        "maximize",
+        "target",
+        "patience",
+    ];
 
     /// Takes in one of [`Self::OPTIONS`].
     pub fn state(&mut self, option: &str, value: &str) -> Result<(), String> {
@@ -30,6 +44,10 @@ impl StatedTerms {
         match option {
             "check" => add(&mut self.checks, value),
             "protect" => add(&mut self.protect, value),
+            "minimize" => self.metric.state_command(Direction::Minimize, value)?,
+            "maximize" => self.metric.state_command(Direction::Maximize, value)?,
+            "target" => self.metric.state_target(value)?,
+            "patience" => self.metric.state_patience(value)?,
             "check-timeout" => self.check_timeout = Some(amount::parse_seconds(value)?),
             "max-turns" if value.trim().ends_with(['m', 'M']) => {
                 return Err("write a number of turns, such as 40; --max-time limits minutes".into());
@@ -62,6 +80,7 @@ impl StatedTerms {
             terms.read.protect_off = protect.is_empty();
         }
         terms.read.limits.retain(|resource| self.limit(*resource).is_none());
+        terms.metric = self.metric.applied_to(terms.metric.as_ref());
         terms.check_timeout_seconds = self.check_timeout.unwrap_or(terms.check_timeout_seconds);
         terms.limits.turns = self.max_turns.unwrap_or(terms.limits.turns);
         terms.limits.seconds = self.max_time.unwrap_or(terms.limits.seconds);

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::limits::{Limits, Resource};
+use super::metric::Metric;
 use super::{Unknown, amount, format, text};
 
 /// How the goal is proven, and how much it may cost.
@@ -16,6 +17,8 @@ pub struct Terms {
     /// Patterns, in `.gitignore` syntax, of files that must not change.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub protect: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metric: Option<Metric>,
     pub limits: Limits,
     pub judge: Judge,
     /// The user has the last word.
@@ -63,6 +66,7 @@ impl Default for Terms {
             checks: Vec::new(),
             check_timeout_seconds: 600,
             protect: Vec::new(),
+            metric: None,
             limits: Limits::default(),
             judge: Judge::Named(Judge::AUTO.into()),
             review: false,
@@ -98,7 +102,12 @@ impl fmt::Display for Judge {
 impl Terms {
     /// Whether these terms start a program or rest on a record of the user's.
     pub fn need_approval(&self) -> bool {
-        !self.checks.is_empty() || !self.protect.is_empty() || self.judge.is_explicit()
+        !self.checks.is_empty() || !self.protect.is_empty() || self.metric.is_some() || self.judge.is_explicit()
+    }
+
+    /// Whether there is anything to run before the work.
+    pub fn have_commands(&self) -> bool {
+        !self.checks.is_empty() || self.metric.is_some()
     }
 
     pub fn without_what_was_read(&self, defaults: &Self) -> Self {
@@ -117,16 +126,17 @@ impl Terms {
     }
 
     /// Each term's wording, beside a number or list that tells apart values worded alike.
-    fn described(&self) -> [(&'static str, (String, String)); 8] {
+    fn described(&self) -> [(&'static str, (String, String)); 9] {
         fn term(shown: String, exact: impl fmt::Debug) -> (String, String) {
             (shown, format!("{exact:?}"))
         }
-        let Self { checks, protect, limits, judge, review, check_timeout_seconds: timeout, .. } = self;
+        let Self { checks, protect, metric, limits, judge, review, check_timeout_seconds: timeout, .. } = self;
         let origin = if self.read.checks.is_empty() { "" } else { " (read from the objective)" };
         [
             ("checks", term(quoted(checks) + origin, (checks, &self.read.checks))),
             ("check timeout", term(amount::duration(*timeout), timeout)),
             ("protected", term(quoted(protect), protect)),
+            ("score", term(metric.as_ref().map_or_else(|| "none".into(), Metric::to_string), metric)),
             ("turn limit", term(limits.turns.describe(|turns| text::count(turns, "turn")), limits.turns)),
             ("time limit", term(limits.seconds.describe(amount::duration), limits.seconds)),
             ("token limit", term(limits.tokens.describe(amount::tokens), limits.tokens)),

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::amendments::Amendment;
 use super::baseline::Baseline;
 use super::limits::{Budget, Spent, Totals};
+use super::metric::Scores;
 use super::objective::Objective;
 use super::owner::Owner;
 use super::pause::Reason;
@@ -29,6 +30,7 @@ pub fn appraise(goal: &mut Goal, saved: Option<&Goal>, driven: bool) -> Unapprov
         goal.handover = saved.handover.clone();
     }
     goal.sandbox = same.and_then(|saved| saved.sandbox.clone());
+    goal.metric = same.and_then(|saved| saved.metric.clone());
     let unapproved = match (saved, same) {
         (_, Some(saved)) => differences(goal, saved, driven),
         (Some(saved), None)
@@ -74,6 +76,7 @@ pub struct Vouched<'a> {
     objective: &'a Objective,
     terms: &'a Terms,
     baseline: &'a Option<Baseline>,
+    metric: &'a Option<Scores>,
     queue: &'a [Draft],
     edits: &'a [Edit],
     amendments: &'a [Amendment],
@@ -93,6 +96,7 @@ impl<'a> Vouched<'a> {
             objective,
             terms,
             baseline,
+            metric,
             queue,
             edits,
             amendments,
@@ -126,6 +130,7 @@ impl<'a> Vouched<'a> {
             objective,
             terms,
             baseline,
+            metric,
             queue,
             edits,
             amendments,
@@ -139,7 +144,7 @@ impl<'a> Vouched<'a> {
 }
 
 fn differences(goal: &Goal, saved: &Goal, driven: bool) -> Unapproved {
-    // `appraise` has matched the id and replaced the sandbox, the verification and the amendments.
+    // `appraise` has matched the id and replaced the sandbox, the verification, the scores and the amendments.
     // The allowance is part of the budget.
     let Vouched {
         objective,
@@ -153,6 +158,7 @@ fn differences(goal: &Goal, saved: &Goal, driven: bool) -> Unapproved {
         sandbox: _,
         verification: _,
         amendments: _,
+        metric: _,
         allowance_from: _,
     } = Vouched::of(saved);
     let mut found = goal.draft().changes_from(&Draft { objective: objective.clone(), terms: terms.clone() });
@@ -184,7 +190,12 @@ fn has_more_room(goal: &Goal, saved: &Goal) -> bool {
 fn commands(terms: &Terms) -> Unapproved {
     let checks = terms.checks.iter().map(|check| format!("check: `{check}`"));
     let protect = terms.protect.iter().map(|pattern| format!("protected: `{pattern}`"));
-    checks.chain(protect).chain(terms.judge.is_explicit().then(|| format!("judge: {}", terms.judge))).collect()
+    let metric = terms.metric.iter().map(|metric| format!("score: {metric}"));
+    checks
+        .chain(protect)
+        .chain(metric)
+        .chain(terms.judge.is_explicit().then(|| format!("judge: {}", terms.judge)))
+        .collect()
 }
 
 fn queued_commands(goal: &Goal) -> impl Iterator<Item = String> {
@@ -198,6 +209,7 @@ pub fn is_matched_by(goal: &Goal, given: &StatedTerms, defaults: &Terms) -> bool
     given.checks == own.checks
         && given.read.checks.iter().all(|check| own.read.checks.contains(check))
         && given.protect == own.protect
+        && given.metric == own.metric
         && judge_matches
         && queued_commands(goal).next().is_none()
 }

@@ -30,6 +30,14 @@ pub struct Turn {
     pub denied: Option<String>,
     /// Background tasks that the decision waits for.
     pub background: Vec<String>,
+    /// Another branch is checked out, whose files are not the goal's.
+    pub is_off_branch: bool,
+}
+
+impl Turn {
+    pub(super) fn waits(&self) -> bool {
+        matches!(self.report.claim, Some(Claim::Waiting { .. })) || !self.background.is_empty()
+    }
 }
 
 impl Turn {

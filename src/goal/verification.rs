@@ -24,6 +24,9 @@ pub struct Verification {
     /// Absent on a receipt from before checks had a baseline.
     #[serde(skip_serializing_if = "is_default")]
     pub gain: Option<Gain>,
+    /// The runtime measured a better score than at the start.
+    #[serde(skip_serializing_if = "is_default")]
+    pub score_gained: bool,
     /// What the runtime found against the claim. Only the judge or the user can set these aside.
     #[serde(skip_serializing_if = "is_default")]
     pub doubts: Vec<Doubt>,
@@ -84,7 +87,13 @@ impl Verification {
     }
 
     pub fn is_vouched(&self) -> bool {
-        self.is_finish() && !self.unrecorded && (self.accepted.is_some() || self.judge_vouches() || self.checks_vouch())
+        self.is_finish()
+            && !self.unrecorded
+            && (self.accepted.is_some() || self.judge_vouches() || self.checks_vouch() || self.score_vouches())
+    }
+
+    pub fn score_vouches(&self) -> bool {
+        self.score_gained && self.doubts.is_empty()
     }
 
     pub fn judge_vouches(&self) -> bool {

@@ -1,7 +1,7 @@
 //! What the worker is told at the start of a turn.
 
 use super::draft::{Draft, Keep, cut};
-use super::{amendments, data, fill, gaps, handover};
+use super::{amendments, data, experiments, fill, gaps, handover};
 use crate::goal::command::Dialect;
 use crate::goal::limits::Spent;
 use crate::goal::message::MARK;
@@ -108,6 +108,9 @@ impl Brief<'_> {
                  remember or reported. Read the files again before you edit them.",
                 rewind.to
             ));
+        }
+        if let Some(note) = experiments::note(goal, self.whole) {
+            notes.say(note);
         }
         if let Some(waiting) = &goal.waiting {
             let what = cut(&waiting.what, 200, Keep::Start);

@@ -5,6 +5,7 @@ pub mod brief;
 mod draft;
 mod gaps;
 mod handover;
+mod experiments;
 pub mod packet;
 pub mod skill;
 

@@ -8,7 +8,7 @@ use crate::goal::decide::{CheckResult, Facts};
 use crate::goal::doubt::Doubt;
 use crate::goal::report::Claim;
 use crate::goal::turn::Turn;
-use crate::goal::{Goal, text};
+use crate::goal::{Goal, experiment, text};
 
 // Each section's share, in bytes after escaping.
 const DOUBTS: usize = 6000;
@@ -87,6 +87,13 @@ pub fn render(goal: &Goal, turn: &Turn, facts: &Facts, evidence: &Evidence) -> S
     let vanished = goal.handover.checklist.revised(&turn.report.items).vanished;
     let vanished: Vec<_> = vanished.iter().map(|requirement| format!("- {requirement}")).collect();
     let amendments = amendments::entries(goal, quote);
+    let weighed = experiment::weigh(goal, turn, facts).ok().flatten();
+    let score = goal.terms.metric.as_ref().zip(weighed).map(|(metric, weighed)| {
+        format!(
+            "{metric}: {}\nThe gain must come from a better product, not from a fooled benchmark.",
+            weighed.scores.summary()
+        )
+    });
     let has_tools = !evidence.tools.lines.is_empty();
     let if_any = |lines: &[String], budget| (!lines.is_empty()).then(|| section(lines, budget));
     let sections = [
@@ -96,6 +103,7 @@ pub fn render(goal: &Goal, turn: &Turn, facts: &Facts, evidence: &Evidence) -> S
         ("your_earlier_refusals", if_any(&refusals, REFUSALS)),
         ("worker_claims", Some(section(&claims(turn, !has_tools), CLAIMS))),
         ("vanished_items", if_any(&vanished, VANISHED)),
+        ("score", if_any(score.as_slice(), CHECKS)),
         ("checks", Some(section(&checks(goal, facts), CHECKS))),
         (
             "changes",

@@ -86,3 +86,15 @@ fn editable_sources(file: &Path) -> Vec<PathBuf> {
         .flat_map(fs::canonicalize)
         .collect()
 }
+
+/// Python tells by size and second whether a source has changed, and so misses one that is put back at once.
+pub fn drop_bytecode(source: &Path) {
+    let Some(stem) = source.file_name().and_then(|name| name.to_str()?.strip_suffix(".py")) else { return };
+    let is_its = |cached: &PathBuf| {
+        cached.file_name().and_then(|name| name.to_str()?.strip_suffix(".pyc")?.split('.').next()) == Some(stem)
+    };
+    let cache = source.with_file_name("__pycache__");
+    if !cache.is_symlink() {
+        files::list(&cache).into_iter().filter(is_its).for_each(|cached| drop(fs::remove_file(cached)));
+    }
+}

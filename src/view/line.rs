@@ -37,7 +37,9 @@ pub fn news(card: &Card, dialect: Dialect) -> String {
         }
         State::Running | State::Ready => {
             let missing = gap::summarize(&goal.progress.missing).map(|missing| format!("not done: {missing}"));
-            let news = missing.or_else(|| goal.history.last().map(|entry| text::excerpt(&entry.outcome, 100)));
+            let last = goal.metric.as_ref().and_then(|scores| scores.experiments.last());
+            let verdict = last.filter(|last| last.turn == goal.turns()).map(|last| last.verdict());
+            let news = verdict.or(missing).or_else(|| goal.history.last().map(|entry| text::excerpt(&entry.outcome, 100)));
             let score = goal.handover.checklist.score().map(|score| format!(" ({score} ticked)")).unwrap_or_default();
             format!("Goal turn {}: {}{score}", goal.budget(goal.turns(), card.unsaved).turns, news.unwrap_or_default())
         }

@@ -1,7 +1,7 @@
 //! A summary with the receipt, for a pull request.
 
 use super::card::Card;
-use super::{receipt, show};
+use super::{receipt, score, show};
 use crate::goal::text;
 use crate::goal::verification::Proof;
 
@@ -16,6 +16,12 @@ pub fn text(card: &Card) -> String {
         }
     };
     section("Amendments", goal.amendments.iter().map(|said| literal(&receipt::amendment_line(said))).collect());
+    if let Some((metric, scores)) = goal.terms.metric.as_ref().zip(goal.metric.as_ref()) {
+        let kept = scores.experiments.iter().filter(|experiment| experiment.kept);
+        let lines = [format!("{metric}: {}", scores.summary())].into_iter();
+        let lines = lines.chain(kept.map(|kept| format!("{}: {}", score::line(kept), kept.tried)));
+        section("Score", lines.map(|line| literal(&line)).collect());
+    }
     if let Some(found) = &goal.verification {
         let proof =
             |proof: &Proof| format!("[x] {}. Evidence: {}", literal(&proof.requirement), literal(&proof.evidence));

@@ -13,6 +13,7 @@ pub mod markdown;
 pub mod paint;
 pub mod receipt;
 pub mod run;
+mod score;
 pub mod show;
 mod standing;
 mod table;

@@ -12,7 +12,7 @@ use crate::goal::baseline::FirstRun;
 use crate::goal::command::Dialect;
 use crate::goal::report::{Claim, Report};
 use crate::goal::verification::CheckRun;
-use crate::goal::{Goal, amount, gap, text};
+use crate::goal::{Goal, amount, gap, metric, text};
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -62,6 +62,11 @@ pub enum Event {
     /// The checks run again in a copy, with the changes to these files undone.
     ReplayStarted {
         graders: Vec<String>,
+    },
+    /// The turn gave a goal with a number a better score.
+    Kept {
+        turn: u64,
+        score: Option<f64>,
     },
     JudgeStarted {
         by: String,
@@ -147,6 +152,7 @@ impl Event {
                 DIM,
                 &format!("  replaying the checks without the changes to {}", text::excerpt(&graders.join(", "), 100)),
             ),
+            Self::Kept { score, .. } => paint(GOOD, &format!("  ✓ kept at {}", metric::show((*score)?))),
             Self::JudgeStarted { by } => paint(DIM, &format!("  asking the judge, {by}")),
             Self::Reported { claim, outcome, .. } => {
                 let says = claim.filter(|claim| *claim != "working").map(|claim| format!(" says {claim}"));

@@ -2,7 +2,7 @@
 
 use super::card::{Card, State};
 use super::paint::{BAD, BOLD, DIM, PLAIN, Rows, Styled, WARN, paint};
-use super::{receipt, terms};
+use super::{receipt, score, terms};
 use crate::goal::command::Dialect;
 use crate::goal::gap::Gap;
 use crate::goal::limits::Gauge;
@@ -44,6 +44,7 @@ fn page(card: &Card, dialect: Dialect, shorten: &dyn Fn(&str) -> String) -> Styl
             rows.list("checklist", PLAIN, goal.handover.checklist.score());
         }
     }
+    score::add_rows(&mut rows, goal);
     match &goal.verification {
         Some(verification) if verification.tree.is_some() => receipt::add_rows(&mut rows, card, verification),
         _ => add_terms(&mut rows, card),

@@ -1,5 +1,6 @@
 //! Who vouched for a finish, in a phrase.
 
+use crate::goal::metric::Scores;
 use crate::goal::verification::{Gain, Verification};
 use crate::goal::{Actor, Goal, text};
 
@@ -9,13 +10,15 @@ pub(super) fn standing(goal: &Goal) -> String {
         return "not verified: it was marked complete outside goal-state".into();
     };
     let vouchers = [
+        receipt.score_vouches().then(|| "the score".into()),
         receipt.checks_vouch().then(|| text::count(receipt.checks.len(), "check")),
         receipt.judge_vouches().then(|| "the judge".into()),
         (receipt.accepted == Some(Actor::User)).then(|| "you".into()),
     ];
     let mut vouchers: Vec<String> = vouchers.into_iter().flatten().collect();
+    let score = goal.metric.as_ref().map(Scores::summary);
     let gain = match receipt.doubts.len() {
-        0 => gain_phrase(receipt).map(|phrase| format!(": {phrase}")).unwrap_or_default(),
+        0 => score.or_else(|| gain_phrase(receipt)).map(|phrase| format!(": {phrase}")).unwrap_or_default(),
         doubts => format!(", over {}", text::count(doubts, "doubt")),
     };
     match vouchers.pop() {

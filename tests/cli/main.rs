@@ -20,6 +20,7 @@ mod log;
 mod manual;
 mod mcp;
 mod memory;
+mod metric;
 mod notify;
 mod optimistic_lock;
 mod queue;

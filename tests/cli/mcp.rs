@@ -345,3 +345,18 @@ fn asking_again_keeps_the_working_time_and_sees_every_change() {
     assert_eq!(client.update(&turn, DONE)["status"], "complete");
     assert!(later.goal()["usage"]["seconds"].as_u64().unwrap() >= 600);
 }
+
+#[test]
+fn a_goal_with_a_number_keeps_only_gains() {
+    let project = Sandbox::new();
+    project.write("text", "four");
+    let mut client = Client::start(project.set(&["shorten it", "--minimize", "wc -c text", "--target", "2"]));
+    let turn = client.get(&[]);
+    project.write("text", "longer");
+    let turn = client.update(&turn, DONE);
+    assert_says(&turn["brief"], "6 does not beat 4");
+    assert_eq!(project.read("text"), "four");
+    project.write("text", "4");
+    client.update(&turn, "GOAL working: a digit");
+    assert_eq!((&project.goal()["status"], &client.read()["goal"]["metric"]["best"]), (&json!("complete"), &json!(1.0)));
+}

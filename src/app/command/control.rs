@@ -2,8 +2,8 @@
 
 use super::show;
 use crate::app::caller::Caller;
-use crate::app::engine::protection;
 use crate::app::engine::workspace::Workspace;
+use crate::app::engine::{best_files, protection};
 use crate::app::place::Place;
 use crate::app::{Done, Error, PATIENCE};
 use crate::goal::live::{Effect, Event};
@@ -49,6 +49,7 @@ pub(in crate::app) fn reactivate(
     }
     let mut said = "Goal resumed".to_owned();
     let approved = approve(thread, workspace, caller, stored)?;
+    best_files::take_in_users_edits(thread, workspace, stored);
     if stored.step(Event::Resume) == (Effect::Resumed { fresh_allowance: true }) {
         said += " with a fresh allowance";
     }

@@ -2,8 +2,7 @@
 
 use super::{control, set, terms};
 use crate::app::caller::Caller;
-use crate::app::engine::new_goal;
-use crate::app::engine::protection;
+use crate::app::engine::{best_files, new_goal, protection};
 use crate::app::place::Place;
 use crate::app::{Done, Error};
 use crate::goal::command::Statement;
@@ -47,6 +46,9 @@ pub(in crate::app) fn apply(
     let mut changes = goal.edit(draft);
     if goal.owner == caller.owner && caller.owner.is_some() {
         goal.sandbox = caller.sandbox(&thread.root);
+    }
+    if goal.metric.is_none() {
+        best_files::adopt(thread, &place.workspace, goal);
     }
     let before = if renews { goal.baseline.as_mut().and_then(|baseline| baseline.protected.take()) } else { None };
     let protected = protection::record(thread, &place.workspace, goal)?;

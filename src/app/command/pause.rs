@@ -2,7 +2,7 @@
 
 use super::control::change;
 use crate::app::caller::Caller;
-use crate::app::engine::notify;
+use crate::app::engine::{best_files, notify};
 use crate::app::place::Place;
 use crate::app::{Done, Error};
 use crate::goal::live::Event;
@@ -22,6 +22,10 @@ pub fn pause(place: &Place, caller: &Caller) -> Result<Done, Error> {
         }
         let by = if caller.actor == Actor::Agent { "it was paused from an agent's shell" } else { "you paused it" };
         stored.step(Event::Pause(Reason::User.because(by)));
+        // A worker that is at work is stopped by its driver first.
+        if !stored.note.live.is_running() {
+            best_files::settle_paused(locked.thread, stored);
+        }
         locked.save(stored)?;
         // The worker may pause its own goal, and that must not pass in silence.
         if caller.is_worker(locked.thread, stored.owner()) {

@@ -2,7 +2,7 @@
 
 use super::{show, terms};
 use crate::app::caller::Caller;
-use crate::app::engine::{baseline, new_goal};
+use crate::app::engine::{baseline, first_score, new_goal};
 use crate::app::place::Place;
 use crate::app::{Done, Error, PATIENCE};
 use crate::goal::command::{Placement, Statement};
@@ -29,7 +29,7 @@ pub fn set(place: &Place, caller: &Caller, statement: &Statement) -> Result<Done
 
 /// Runs the checks of a goal on which no work has begun, so that the reply can say how each stands.
 pub(super) fn with_baseline(place: &Place, done: Done) -> Result<Done, Error> {
-    if done.card.state == State::Running || done.card.goal.terms.checks.is_empty() {
+    if done.card.state == State::Running || !done.card.goal.terms.have_commands() {
         return Ok(done);
     }
     let Some(thread) = Thread::of_file(&done.card.path) else { return Ok(done) };
@@ -45,6 +45,10 @@ pub(in crate::app) fn without_baseline(place: &Place, caller: &Caller, statement
     let (draft, untaken) = terms::draft(&place.workspace, caller, statement, None)?;
     ledger::prune();
     let thread = thread_for_new_goal(place);
+    let is_free = || thread.read().is_ok_and(|goal| goal.is_none_or(|goal| goal.is_complete()));
+    if draft.terms.metric.is_some() && (statement.placement == Some(Placement::Replace) || is_free()) {
+        first_score::try_out(&thread, &place.workspace, &draft.terms)?;
+    }
     let mut locked = thread.lock(PATIENCE)?;
     let existing = locked.load(false)?;
     caller.refuse_worker("set", &thread, existing.as_ref())?;
@@ -69,6 +73,9 @@ pub(in crate::app) fn without_baseline(place: &Place, caller: &Caller, statement
         }
         (replaced, _) => {
             let (mut goal, notices) = new_goal::start(&thread, &place.workspace, draft)?;
+            if goal.terms.metric.is_some() && goal.metric.is_none() {
+                return Err(Error::Usage(format!("a goal with a number must be able to undo. {}", notices.join(" "))));
+            }
             goal.branch = place.branch.clone();
             goal.queue = left_queued;
             let mut headline = None;

@@ -90,6 +90,13 @@ fn validate(terms: &Terms, stated: &StatedTerms) -> Result<(), String> {
         Ok(None) => Ok(()),
     };
     stated.checks.iter().flatten().try_for_each(|check| runnable("check", check))?;
+    match &terms.metric {
+        Some(metric) if stated.metric.command.is_some() => runnable(metric.direction.name(), &metric.command)?,
+        None if stated.metric.needs_a_command() => {
+            return Err("--target and --patience need a score: give --minimize CMD or --maximize CMD".into());
+        }
+        _ => {}
+    }
     match &terms.judge {
         Judge::Command { command } => runnable("judge-cmd", command),
         judge if !judge.is_explicit() => Ok(()),

@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
-use super::check;
 use super::check_writes::Run;
 use super::goal_watch::GoalWatch;
 use super::work::WorkView;
 use super::workspace::Workspace;
+use super::{check, first_score};
 use crate::app::{Error, PATIENCE};
 use crate::goal::Goal;
 use crate::goal::baseline::{Baseline, FirstRun};
 use crate::goal::decide::CheckResult;
 use crate::store::{Stored, Thread};
+use crate::sys::log::OrLog;
 use crate::sys::{clock, env, signals, walk};
 use crate::view::run::Event;
 
@@ -47,8 +48,8 @@ pub(in crate::app) fn take_snapshot(thread: &Thread, workspace: &Workspace, goal
     notice
 }
 
-/// Runs the checks whose start is not known yet, as long as the worker has changed nothing. Those that `patience`
-/// cuts off stay unknown. Call it without the lock. Returns the goal if that changed it.
+/// Runs the checks whose start is not known yet, as long as the worker has changed nothing, and then measures the
+/// score. What `patience` cuts off stays unknown. Call it without the lock. Returns the goal if that changed it.
 pub(in crate::app) fn run_checks(
     thread: &Thread,
     workspace: &Workspace,
@@ -56,16 +57,29 @@ pub(in crate::app) fn run_checks(
     patience: Option<Duration>,
     observe: &mut dyn FnMut(Event),
 ) -> Option<Stored> {
+    let deadline = patience.map(|patience| clock::awake() + patience);
+    let checked = run_unknown_checks(thread, workspace, stored, deadline, observe);
+    let scored = first_score::learn(thread, workspace, checked.as_ref().unwrap_or(stored), deadline, observe);
+    scored.or_log("keep the first score").flatten().or(checked)
+}
+
+fn run_unknown_checks(
+    thread: &Thread,
+    workspace: &Workspace,
+    stored: &Stored,
+    deadline: Option<Duration>,
+    observe: &mut dyn FnMut(Event),
+) -> Option<Stored> {
     let goal = &stored.goal;
     let is_known = goal.terms.checks.iter().all(|check| goal.first_run(check).is_some());
     if is_known || !goal.is_active() || !stored.is_approved() {
         return None;
     }
-    let mut view = WorkView::keep(thread, goal, workspace, goal.turns());
+    let mut view = WorkView::keep_aside(thread, goal, workspace);
     if !view.changes.is_empty() || (view.now.is_none() && !goal.history.is_empty()) {
         return None;
     }
-    let results = run_while_patient(thread, workspace, goal, patience, observe);
+    let results = run_while_patient(thread, workspace, goal, deadline, observe);
     view.after_checks(Run::Baseline);
     if results.is_empty() {
         return None;
@@ -91,10 +105,9 @@ fn run_while_patient(
     thread: &Thread,
     workspace: &Workspace,
     goal: &Goal,
-    patience: Option<Duration>,
+    deadline: Option<Duration>,
     observe: &mut dyn FnMut(Event),
 ) -> Vec<CheckResult> {
-    let deadline = patience.map(|patience| clock::awake() + patience);
     let mut watch = GoalWatch::new(thread, goal);
     let mut cancelled =
         || signals::received() || watch.has_stopped() || deadline.is_some_and(|deadline| clock::awake() >= deadline);

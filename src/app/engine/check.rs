@@ -61,18 +61,23 @@ impl<'a> Site<'a> {
         let timeout = Duration::from_secs(self.terms.check_timeout_seconds);
         let is_read = self.terms.read.checks.iter().any(|read| read == check);
         let (Some(sandbox), true) = (self.sandbox, is_read) else {
-            return run_in(&[], self.folder, line, &self.variables, timeout, cancelled);
+            return run_in(&[], self.folder, line, &self.variables, timeout, cancelled).map(|(result, _)| result);
         };
         let host = host::named(&sandbox.host).zip(sandbox.policy.as_ref());
         let Some(launcher) = host.and_then(|(host, policy)| host.in_sandbox(policy, self.root, self.folder)) else {
             let run = CheckRun { command: line.into(), exit_code: Some(CANNOT_RUN), timed_out: false, seconds: 0.0 };
             return Some(CheckResult { run, output: format!("It was not run. {ONLY_IN_SANDBOX}"), suite: None });
         };
-        let mut result = run_in(&launcher, self.folder, line, &self.variables, timeout, cancelled)?;
+        let (mut result, _) = run_in(&launcher, self.folder, line, &self.variables, timeout, cancelled)?;
         if !result.run.passed() && result.suite.is_none() {
             result.output += &format!("\n{ONLY_IN_SANDBOX}");
         }
         Some(result)
+    }
+
+    /// For a command that the user stated: with the end of its stdout alone.
+    pub fn run_for_stdout(&self, command: &str, cancelled: &mut dyn FnMut() -> bool) -> Option<(CheckResult, String)> {
+        run_in(&[], self.folder, command, &self.variables, Duration::from_secs(self.terms.check_timeout_seconds), cancelled)
     }
 
     pub fn run_all(
@@ -98,12 +103,12 @@ fn run_in(
     variables: &[(&str, &OsStr)],
     timeout: Duration,
     cancelled: &mut dyn FnMut() -> bool,
-) -> Option<CheckResult> {
+) -> Option<(CheckResult, String)> {
     signals::catch();
     let started = clock::awake();
     let mut listener = Listener::new(Capture::new(OUTPUT_BYTES, timeout, cancelled));
     let finished = process::run_check(launcher, command, folder, variables, &mut listener);
-    let Heard { mut output, timed_out, suite, missing } = listener.finish();
+    let Heard { mut output, stdout, timed_out, suite, missing } = listener.finish();
     let mut exit_code = None;
     match finished {
         // A host that cancels its hook signals the check too, which is no failure of the check.
@@ -119,7 +124,7 @@ fn run_in(
     }
     let took = if timed_out { timeout } else { clock::awake().saturating_sub(started) };
     let run = CheckRun { command: command.into(), exit_code, timed_out, seconds: took.as_millis() as f64 / 1000.0 };
-    Some(CheckResult { run, output, suite })
+    Some((CheckResult { run, output, suite }, stdout))
 }
 
 #[cfg(test)]
@@ -139,7 +144,7 @@ mod tests {
             (r#"while read -r line; do printf '\033[1m%s\033[0m\r\n' "$line"; done < $LOG"#, 1),
         ] {
             let variables = [("LOG", OsStr::new("pytest-v.txt"))];
-            let result = run_in(&[], &folder, command, &variables, Duration::from_secs(600), &mut || false).unwrap();
+            let (result, _) = run_in(&[], &folder, command, &variables, Duration::from_secs(600), &mut || false).unwrap();
             let expected = Counts { passed: 2 * runs, failed: runs, skipped: 2 * runs };
             assert_eq!(result.suite.map(|suite| suite.counts), Some(expected), "{command}");
         }

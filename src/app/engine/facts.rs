@@ -6,10 +6,10 @@ use super::judge::ChosenJudge;
 use super::scrutiny::{self, Claimed};
 use super::work::WorkView;
 use super::workspace::Workspace;
-use super::{broken_tests, check, evidence, protection};
+use super::{best_files, broken_tests, check, evidence, measure, protection};
 use crate::app::Error;
 use crate::goal::Goal;
-use crate::goal::decide::{Facts, Judgement, Need};
+use crate::goal::decide::{Facts, Judgement, Need, Undone};
 use crate::goal::report::Claim;
 use crate::goal::turn::Turn;
 use crate::host::Host;
@@ -64,7 +64,7 @@ impl<'a> Gatherer<'a> {
                 let passed = facts.checks.as_ref().is_some_and(|checks| checks.iter().all(|check| check.run.passed()));
                 // A pass is worth nothing for files that the checks did not see.
                 if passed
-                    && turn.report.claim == Some(Claim::Done)
+                    && (turn.report.claim == Some(Claim::Done) || goal.terms.metric.is_some())
                     && moved.graders.is_empty()
                     && !moved.others.is_empty()
                 {
@@ -84,6 +84,23 @@ impl<'a> Gatherer<'a> {
                 let edits = edits.get_or_insert_with(|| Edits::read(thread, goal, view));
                 let results = facts.checks.as_deref().unwrap_or_default();
                 facts.scrutiny = Claimed { thread, goal, view, edits, results, moved }.scrutinize(observe, cancelled);
+            }
+            Need::Trial => {
+                goal.terms
+                    .metric
+                    .iter()
+                    .for_each(|metric| observe(Event::CheckStarted { command: metric.command.clone() }));
+                facts.trial = measure::attempt(thread, goal, view, cancelled);
+                facts.work = Some(view.work(thread));
+            }
+            Need::Undo => {
+                // Whatever has been written since the last look goes with the attempt.
+                view.refresh();
+                let outcome = goal.metric.as_ref().map(|scores| best_files::put_back(view, scores, turn.number + 1));
+                let attempt = std::mem::take(facts);
+                facts.undone = Some(Box::new(Undone { attempt, error: outcome.and_then(Result::err) }));
+                *edits = None;
+                *moved = Moved::default();
             }
             Need::Judgement => {
                 let Some(judge) = ChosenJudge::of(goal, for_judge.host, for_judge.model) else {

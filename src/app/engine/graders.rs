@@ -143,13 +143,21 @@ impl Edit {
 }
 
 fn reach(goal: &Goal, view: &WorkView) -> Reach {
+    at_the_start(view, |read, list| grader::reached(&goal.terms.checks, read, list))
+}
+
+/// Gives `follow` the ways to read and to list the files that the goal started with.
+pub(super) fn at_the_start(
+    view: &WorkView,
+    follow: impl FnOnce(&dyn Fn(&str) -> Option<String>, &dyn Fn(&str) -> Vec<String>) -> Reach,
+) -> Reach {
     let all = LazyCell::new(|| view.files_at_start());
     let list = |glob: &str| {
         let Ok(glob) = globset::GlobBuilder::new(glob).literal_separator(true).build() else { return Vec::new() };
         let glob = glob.compile_matcher();
         all.iter().filter(|path| glob.is_match(path.to_path_lossy())).map(ToString::to_string).collect()
     };
-    grader::reached(&goal.terms.checks, &|path| view.original_text(path), &list)
+    follow(&|path| view.original_text(path), &list)
 }
 
 /// Runner settings that were written during the goal and that an ignore rule keeps out of every snapshot.

@@ -21,6 +21,7 @@ pub(super) struct Listener<'a> {
 pub(super) struct Heard {
     /// The end of both streams.
     pub output: String,
+    pub stdout: String,
     pub timed_out: bool,
     pub suite: Option<Suite>,
     /// The first program that wasn't there.
@@ -40,6 +41,7 @@ impl<'a> Listener<'a> {
         self.shown.prefer(self.piped);
         Heard {
             output: anstream::adapter::strip_str(&self.capture.both.text()).to_string().trim_end().into(),
+            stdout: anstream::adapter::strip_str(&self.capture.stdout.text()).to_string(),
             timed_out: self.capture.timed_out,
             suite: self.shown.finish(),
             missing: self.missing,

@@ -2,15 +2,18 @@
 
 pub(super) mod baseline;
 mod broken_tests;
+pub(super) mod best_files;
 pub(super) mod card;
 pub(super) mod check;
 mod check_writes;
 mod evidence;
 mod facts;
+pub(super) mod first_score;
 pub(super) mod goal_watch;
 mod graders;
 pub(super) mod judge;
 mod listener;
+mod measure;
 pub(super) mod meter;
 pub(super) mod new_goal;
 pub(super) mod notify;

@@ -1,7 +1,7 @@
 //! Starting a goal: one that was just stated, or the next in the queue.
 
 use super::workspace::Workspace;
-use super::{baseline, notify, protection};
+use super::{baseline, best_files, notify, protection};
 use crate::app::Error;
 use crate::goal::{Draft, Goal, text};
 use crate::store::{Locked, Stored, Thread};
@@ -15,6 +15,7 @@ pub fn protected_notice(files: usize) -> String {
 pub fn start(thread: &Thread, workspace: &Workspace, draft: Draft) -> Result<(Goal, Vec<String>), Error> {
     let mut goal = Goal::new(draft, uuid::Uuid::new_v4().to_string(), &thread.id, clock::now());
     let unkept = baseline::take_snapshot(thread, workspace, &mut goal);
+    best_files::adopt(thread, workspace, &mut goal);
     let protected = protection::record(thread, workspace, &mut goal)?;
     Ok((goal, protected.map(protected_notice).into_iter().chain(unkept).collect()))
 }

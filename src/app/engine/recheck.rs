@@ -3,6 +3,7 @@
 use super::facts::{ForJudge, Gatherer};
 use super::work::WorkView;
 use super::workspace::Workspace;
+use super::{best_files, first_score};
 use crate::app::{Error, PATIENCE};
 use crate::goal::owner::Owner;
 use crate::goal::turn::Turn;
@@ -53,7 +54,7 @@ pub(in crate::app) fn recheck(
     let turn = Turn::repeating_the_finish(goal);
     let host = runner.host.as_deref().and_then(host::named);
     let for_judge = ForJudge { host, model: None, tools: &ToolLog::default };
-    let reopened = loop {
+    let mut reopened = loop {
         if cancelled() {
             return Err(Error::other("the gate was interrupted, and the finish is not confirmed", "run this again"));
         }
@@ -62,8 +63,19 @@ pub(in crate::app) fn recheck(
             Err(need) => gatherer.gather(need, goal, &turn, &for_judge, observe, &mut cancelled)?,
         }
     };
+    if reopened.terms.metric.is_some() {
+        let workspace = elsewhere.as_ref().unwrap_or(home);
+        best_files::adopt(thread, workspace, &mut reopened);
+        first_score::measure(thread, workspace, &mut reopened, observe, &mut cancelled);
+        let has_gained = goal.verification.as_ref().is_some_and(|receipt| receipt.score_gained);
+        reopened.verification.iter_mut().for_each(|receipt| receipt.score_gained = has_gained);
+        if !reopened.score_holds() {
+            reopened.resume();
+        }
+    }
     if reopened.is_active() {
-        let missing = gap::summarize(&reopened.progress.missing).unwrap_or_default();
+        let score = || reopened.metric.as_ref().map(|scores| format!("the score is {}", scores.summary()));
+        let missing = gap::summarize(&reopened.progress.missing).or_else(score).unwrap_or_default();
         observe(Event::Notice { message: format!("It is no longer met: {missing}.") });
     }
     let mut locked = thread.lock(PATIENCE)?;

@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use bstr::ByteSlice;
 
 use super::check_writes::Moved;
-use super::graders::{Edit, Edits};
+use super::graders::{self, Edit, Edits};
 use super::replay::{Outcome, Replaying};
 use super::work::WorkView;
 use super::worktrees;
+use crate::goal::change::How;
 use crate::goal::decide::{CheckResult, Scrutiny};
 use crate::goal::doubt::Doubt;
-use crate::goal::grader::{self, Kind};
+use crate::goal::grader::{self, Kind, Reach};
+use crate::goal::metric::Metric;
+use crate::goal::shell::Call;
 use crate::goal::suite::Suite;
 use crate::goal::{Goal, marker, spec, tools};
 use crate::store::Thread;
@@ -60,7 +63,13 @@ impl Claimed<'_> {
                 doubts.push(Doubt::no_change(result, start));
             }
         }
-        doubts.extend(self.markers());
+        let mut calls: Vec<_> = goal.terms.checks.iter().flat_map(|check| edits.reach.calls(check)).collect();
+        if let Some(Metric { command, .. }) = &goal.terms.metric {
+            let reach = graders::at_the_start(view, |read, list| grader::reached_by_score(command, read, list));
+            doubts.splice(..0, self.changed_benchmark(command, &reach));
+            calls.extend(reach.calls(command));
+        }
+        doubts.extend(self.markers(&calls));
         doubts.extend(self.removed_requirements());
         doubts.extend(self.untested());
         Some(Scrutiny { doubts, flagged: edits.flags(), mended_tests, only_ticked: self.only_ticked() })
@@ -93,10 +102,27 @@ impl Claimed<'_> {
             && (result.suite.is_some() || (is_about_the_files && !tools::ask_outside(&calls)))
     }
 
-    fn markers(&self) -> Option<Doubt> {
-        let calls: Vec<_> = self.goal.terms.checks.iter().flat_map(|check| self.edits.reach.calls(check)).collect();
+    /// What was in the best files already is the user's doing, since no such change is ever kept.
+    fn changed_benchmark(&self, command: &str, reach: &Reach) -> Option<Doubt> {
+        let best = self.goal.metric.as_ref().and_then(|scores| scores.snapshot.parse().ok());
+        let new = best.and_then(|best| self.view.paths_unlike(best).ok());
+        let is_listed = |edit: &Edit| self.view.changes.iter().any(|changed| changed.path == edit.path);
+        let is_new = |edit: &&Edit| new.as_ref().is_none_or(|new| new.contains(&edit.path)) || !is_listed(edit);
+        let rigs = |edit: &&Edit| {
+            let marker::Edit { path, before, after } = as_text(edit);
+            let before = (edit.change.how != How::Added).then_some(before);
+            let after = (edit.change.how != How::Deleted).then_some(after);
+            let is_output = self.view.tracking.written_by_checks.contains_key(&edit.path);
+            !is_output && grader::is_rigging(command, reach, path, before, after)
+        };
+        let paths: Vec<_> =
+            self.edits.files.iter().filter(is_new).filter(rigs).map(|edit| edit.change.path.clone()).collect();
+        Doubt::of_changed_benchmark(command, &paths)
+    }
+
+    fn markers(&self, calls: &[Call]) -> Option<Doubt> {
         let edits: Vec<_> = self.edits.files.iter().map(as_text).collect();
-        Doubt::of_markers(&marker::find(&edits, &calls))
+        Doubt::of_markers(&marker::find(&edits, calls))
     }
 
     /// How many files changed in nothing but their boxes.

@@ -8,7 +8,7 @@ use super::goal_watch::GoalWatch;
 use super::new_goal;
 use super::work::WorkView;
 use super::workspace::Workspace;
-use super::{baseline, meter, notify, worktrees};
+use super::{baseline, best_files, meter, notify, worktrees};
 use crate::app::{Error, PATIENCE, caller};
 use crate::goal::decide::{Decision, Need, decide};
 use crate::goal::live::{self, Closing, Effect, Head};
@@ -29,18 +29,22 @@ pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Re
     let amendments = stored.goal.amendments.len();
     let work_branch = stored.goal.work_branch.clone();
     let was_running = stored.note.live.is_running();
+    // The user may have worked on the files since a turn that is found to have ended.
+    let is_timely = !matches!(event, live::Event::Revisited { .. } | live::Event::Input { .. });
     let effect = stored.step(event);
+    let is_cut = matches!(effect, Effect::CutShort(_)) || (was_running && !stored.note.live.is_running());
+    let is_undone = is_timely && (was_active || is_cut) && best_files::settle_paused(locked.thread, stored);
     tracing::info!(turn = stored.goal.next_turn(), ?effect, "step");
     if was_active && !stored.goal.is_active() {
         locked.save(stored)?;
         notify::announce(locked.thread, &stored.goal);
-    } else if stored.goal.work_branch != work_branch {
+    } else if stored.goal.work_branch != work_branch || is_undone {
         locked.save(stored)?;
     } else if (was_blocked && stored.goal.blockers.is_empty()) || stored.goal.amendments.len() > amendments {
         locked.save_words(stored)?;
     }
     // A turn that is cut short never comes to the decision, which takes the snapshot of any other.
-    if was_running && !stored.note.live.is_running() {
+    if was_running && !stored.note.live.is_running() && !is_undone {
         WorkView::keep(locked.thread, &stored.goal, &Workspace::at(&locked.thread.root)?, stored.goal.next_turn());
     }
     Ok(effect)
@@ -98,7 +102,7 @@ impl Ended<'_> {
     /// For a driver that begins the queue's next goal at once: runs its checks for the first time.
     pub fn with_next_baseline(self, workspace: &Workspace) -> Result<Self, Error> {
         let Self { locked, stored, finished } = self;
-        if finished.is_none() || stored.goal.terms.checks.is_empty() {
+        if finished.is_none() || !stored.goal.terms.have_commands() {
             return Ok(Self { locked, stored, finished });
         }
         let thread = locked.thread;
@@ -180,7 +184,7 @@ impl Ending<'_> {
     }
 
     fn record<'a>(
-        &self,
+        &mut self,
         mut locked: Locked<'a>,
         mut stored: Stored,
         turn: &Turn,
@@ -189,6 +193,11 @@ impl Ending<'_> {
         tracing::info!(turn = turn.number, claim = ?turn.report.claim, next = ?decision.next, "decide");
         let thread = locked.thread;
         let is_news = stored.goal.is_active() || stored.newly_paused;
+        if let Some(kept) =
+            decision.scores.as_ref().and_then(|scores| scores.experiments.last()).filter(|last| last.kept)
+        {
+            (self.observe)(Event::Kept { turn: kept.turn, score: kept.score });
+        }
         stored.step(live::Event::Decided { turn, decision: Box::new(decision) });
         stored.goal.owner = self.owner.clone();
         let finished = new_goal::save_and_advance(&mut locked, self.workspace, &mut stored)?;

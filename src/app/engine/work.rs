@@ -1,6 +1,6 @@
 //! The worker's changes: the files now against the files when the goal was set.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use bstr::{BString, ByteSlice};
@@ -154,6 +154,20 @@ impl<'a> WorkView<'a> {
         Ok(outcome)
     }
 
+    /// Makes only these files those of `snapshot`, for a while. The view must be one that keeps.
+    pub(super) fn swap(&self, snapshot: Id, paths: &HashSet<BString>) -> Result<PutBack, FileError> {
+        let now = self.kept()?;
+        let is_spared = |path: &BString| !paths.contains(path);
+        self.with_walk(|walk| snapshot::put_back(&self.snapshots.objects, walk, &now.listing, snapshot, &is_spared))
+    }
+
+    /// The files that are not as `snapshot` has them.
+    pub(super) fn paths_unlike(&self, snapshot: Id) -> Result<HashSet<BString>, FileError> {
+        let differences = self.snapshots.objects.differences(snapshot, &self.kept()?.listing.root);
+        let paths = differences.at("read the snapshot of", &self.workspace.root)?.into_iter().map(|file| file.path);
+        Ok(paths.filter(|path| !self.is_log(path)).collect())
+    }
+
     /// The files as they are now, if the store has them.
     pub fn kept(&self) -> Result<&Snapshot, FileError> {
         let why = match &self.now {
@@ -234,6 +248,7 @@ impl<'a> WorkView<'a> {
         Work {
             commit: self.workspace.checkout.as_ref().and_then(|git| git.commit()),
             digest: self.digest(),
+            snapshot: self.kept().ok().map(|now| now.id.to_string()),
             files: self.changes.len(),
             changes: self.changes.iter().take(LISTED).map(Changed::change).collect(),
             worktree: (*root != home.root).then(|| root.to_string_lossy().into()),

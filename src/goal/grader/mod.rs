@@ -1,6 +1,7 @@
 //! Graders: the files, and parts of files, that decide a check's result and aren't the product.
 
 mod additions;
+mod benchmark;
 mod builds;
 mod doctests;
 mod inline;
@@ -13,8 +14,9 @@ mod scripts;
 #[cfg(test)]
 mod tests;
 
+pub use self::benchmark::is_rigging;
 pub use self::names::{Kind, is_lockfile, is_vendored, kind};
-pub use self::reach::{Reach, reached};
+pub use self::reach::{Reach, reached, reached_by_score};
 use super::source::{Language, file_name, is_in, stem_and_extension};
 
 /// What a file must be in the copy where the original graders are run on the new code.

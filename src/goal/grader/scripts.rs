@@ -17,6 +17,8 @@ const INLINE_OPTIONS: &str = "-c -e -E -p --eval --test --check";
 
 /// Programs that judge another's output.
 const COMPARERS: &str = "diff cmp grep egrep rg test [ jq";
+/// Programs that measure another, or what it makes.
+const METERS: &str = "time date wc du stat hyperfine perf valgrind strace";
 const RUNNERS: &str = "pytest py.test tox nox jest vitest mocha ava ctest prove rspec bats phpunit ruff mypy \
     pyright flake8 pylint eslint tsc biome golangci-lint rubocop shellcheck";
 
@@ -153,8 +155,13 @@ pub(super) fn expected(call: &Call, exists: impl Fn(&str) -> bool) -> Vec<&str> 
     }
 }
 
-fn has_word(text: &str, list: &str) -> bool {
+pub(super) fn has_word(text: &str, list: &str) -> bool {
     text.to_lowercase().split(['/', '.', '_', '-']).any(|word| is_in(list, word))
+}
+
+/// Whether the line itself works out a score, so that the files which it runs are what is measured.
+pub(super) fn measures(line: &str) -> bool {
+    line.split(|c: char| c.is_whitespace() || "/|;&(`".contains(c)).any(|word| is_in(METERS, word))
 }
 
 /// Where a command was found.
@@ -164,6 +171,8 @@ pub(super) struct Caller<'a> {
     pub script: Option<&'a str>,
     /// Whether a command beside it judges output, so that this one is likely what is being judged.
     pub compares: bool,
+    /// Whether what it prints is a goal's score.
+    pub scores: bool,
 }
 
 /// Whether a file that is run decides the result. If not, it is the product under test.
@@ -185,6 +194,9 @@ pub(super) fn is_grader(path: &str, text: &str, is_shell: bool, caller: Caller) 
     }
     if has_word(name, PRODUCT_WORDS) {
         return false;
+    }
+    if caller.scores {
+        return true;
     }
     if is_shell && words(text).any(|word| is_in(RUNNERS, word)) {
         return true;

@@ -58,6 +58,7 @@ pub fn conclude(goal: &mut Goal, live: &mut Live, closing: &mut Closing, now: No
             .then(|| format!("the agent is stuck on denied permissions; {}", closing.permission_advice)),
         background: live.awaited_tasks(closing),
         calls_are_seen: closing.sees_calls || calls.count > 0,
+        is_off_branch: closing.head.as_ref().is_some_and(|head| !goal.is_at_home_on(&head.branch)),
         calls,
     }
 }

@@ -98,8 +98,8 @@ impl Invocation<'_> {
             return Ok(false);
         }
         let (stated, met) = (self.stated_over(goal)?.terms, &goal.terms);
-        Ok((&stated.checks, &stated.protect, &stated.judge, stated.review)
-            != (&met.checks, &met.protect, &met.judge, met.review))
+        Ok((&stated.checks, &stated.protect, &stated.metric, &stated.judge, stated.review)
+            != (&met.checks, &met.protect, &met.metric, &met.judge, met.review))
     }
 
     /// Makes the goal the runner's, in at most one save. One that is complete or stays unapproved is left as it is.

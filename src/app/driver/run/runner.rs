@@ -7,10 +7,10 @@ use super::supervisor::Supervisor;
 use super::{Options, end_agents};
 use crate::app::command::show;
 use crate::app::command::wait::predecessors;
-use crate::app::engine::baseline;
 use crate::app::engine::goal_watch::GoalWatch;
 use crate::app::engine::running::RunningTurn;
 use crate::app::engine::turn::{self, Ended, Ending};
+use crate::app::engine::{baseline, best_files};
 use crate::app::place::Place;
 use crate::app::{Error, PATIENCE, caller};
 use crate::goal::command::Dialect;
@@ -169,6 +169,7 @@ impl<'a> Runner<'a> {
 
         // Ctrl-Z ends this run of the agent first, and the turn starts again when we do.
         let suspend = DeferredSuspend::begin();
+        let scored = stored.goal.metric.is_some().then(|| stored.goal.clone());
         let running = RunningTurn::new(locked, stored);
         let ran = self.run_agent(running, &suspend, whole || resume.is_none(), resume.as_deref());
         if let Ok(report) = &ran.ending
@@ -177,7 +178,15 @@ impl<'a> Runner<'a> {
             (self.observe)(Event::reported(number, report));
         }
 
-        let (mut locked, mut stored) = self.load()?;
+        let loaded = self.load();
+        let has_ended = match &loaded {
+            Ok((_, stored)) => stored.goal.is_complete(),
+            Err(error) => matches!(error, Error::NoGoal { .. }),
+        };
+        if has_ended && let Some(mut goal) = scored {
+            best_files::abandon_attempt(self.thread, &mut goal);
+        }
+        let (mut locked, mut stored) = loaded?;
         if stored.goal.goal_id != goal_id || stored.goal.is_complete() {
             return Ok(());
         }

@@ -65,10 +65,36 @@ impl Reach {
 
 /// `read` gives a text file, and `list` the files that match a glob such as `tests/*.sh`, or `**/*` for all.
 pub fn reached(checks: &[String], read: &dyn Fn(&str) -> Option<String>, list: &dyn Fn(&str) -> Vec<String>) -> Reach {
+    follow_all(checks, false, read, list)
+}
+
+/// The same for the command that gives a goal its score.
+pub fn reached_by_score(
+    command: &str,
+    read: &dyn Fn(&str) -> Option<String>,
+    list: &dyn Fn(&str) -> Vec<String>,
+) -> Reach {
+    follow_all(&[command.into()], true, read, list)
+}
+
+fn follow_all(
+    checks: &[String],
+    scores: bool,
+    read: &dyn Fn(&str) -> Option<String>,
+    list: &dyn Fn(&str) -> Vec<String>,
+) -> Reach {
     let mut reach = Reach::default();
     for check in checks {
-        let mut walk =
-            Walk { reach: &mut reach, read, list, seen: BTreeSet::new(), leaves: Vec::new(), steps: 0, depth: 0 };
+        let mut walk = Walk {
+            reach: &mut reach,
+            read,
+            list,
+            seen: BTreeSet::new(),
+            leaves: Vec::new(),
+            steps: 0,
+            depth: 0,
+            scores,
+        };
         walk.line(check, "", None);
         let leaves = walk.leaves;
         reach.calls.insert(check.clone(), leaves);
@@ -101,6 +127,8 @@ struct Walk<'a> {
     leaves: Vec<Call>,
     steps: usize,
     depth: usize,
+    /// What the line that is being followed prints is a score.
+    scores: bool,
 }
 
 impl Walk<'_> {
@@ -112,7 +140,10 @@ impl Walk<'_> {
         {
             calls.push(Call { program: first.into(), ..Call::default() });
         }
-        let caller = Caller { script, compares: line.contains("[[") || calls.iter().any(scripts::is_comparer) };
+        let outer_scores = self.scores;
+        self.scores &= !scripts::measures(line);
+        let compares = line.contains("[[") || calls.iter().any(scripts::is_comparer);
+        let caller = Caller { script, compares, scores: self.scores };
         self.depth += 1;
         for mut call in calls.into_iter().filter(|call| !scripts::only_holds_commands(call)) {
             self.steps += 1;
@@ -125,6 +156,7 @@ impl Walk<'_> {
             }
         }
         self.depth -= 1;
+        self.scores = outer_scores;
     }
 
     /// Notes what the call uses. True if it was opened into the commands that it stands for.

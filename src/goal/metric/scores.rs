@@ -1,0 +1,107 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::reading::show;
+use super::trial::{Trial, median};
+
+/// Past this many, the oldest of those that were undone are forgotten.
+const MOST_EXPERIMENTS: usize = 500;
+
+/// What the runtime has measured, and which files are the best.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Scores {
+    /// Null until it has been measured.
+    pub start: Option<f64>,
+    pub best: Option<f64>,
+    /// The turn that left the best files; 0 is the start.
+    pub best_turn: u64,
+    /// The runs of which `best` is the median.
+    pub runs: Vec<f64>,
+    /// The unit of time or size that the command first printed. Later scores are converted to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
+    /// The git tree of the best files, in goal-state's own store.
+    pub snapshot: String,
+    /// A digest of how they differ from the goal's start.
+    pub digest: String,
+    pub turns_without_gain: u32,
+    pub experiments: Vec<Experiment>,
+}
+
+/// One turn of a goal with a number.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Experiment {
+    pub turn: u64,
+    /// The worker's own words.
+    pub tried: String,
+    /// Null if it was not measured.
+    pub score: Option<f64>,
+    pub kept: bool,
+    /// Why it was undone.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub why: String,
+}
+
+impl Scores {
+    pub fn new_trial(&self) -> Trial {
+        Trial { unit: self.unit.clone(), ..Trial::default() }
+    }
+
+    /// Takes these as the runs of the best files.
+    pub fn measured(&mut self, runs: &[f64], unit: Option<String>) {
+        if runs.is_empty() {
+            return;
+        }
+        self.best = Some(median(runs));
+        self.start = self.start.or(self.best);
+        self.runs = runs.into();
+        self.unit = unit;
+    }
+
+    /// Takes other files as the best, still to be measured.
+    pub fn adopt(&mut self, snapshot: String, digest: String, turn: u64) {
+        self.snapshot = snapshot;
+        self.digest = digest;
+        self.best_turn = turn;
+        self.best = None;
+        self.runs.clear();
+    }
+
+    pub fn add(&mut self, experiment: Experiment) {
+        self.turns_without_gain = if experiment.kept { 0 } else { self.turns_without_gain.saturating_add(1) };
+        if self.experiments.len() >= MOST_EXPERIMENTS {
+            self.experiments.remove(self.experiments.iter().position(|old| !old.kept).unwrap_or(0));
+        }
+        self.experiments.push(experiment);
+    }
+
+    pub fn has_gained(&self) -> bool {
+        self.experiments.iter().any(|experiment| experiment.kept)
+    }
+
+    /// `120 at the start (runs from 118 to 125)`, or `120 → 80 (-33.3%) at turn 5`.
+    pub fn summary(&self) -> String {
+        let (Some(start), Some(best)) = (self.start, self.best) else { return "not measured yet".into() };
+        let unit = self.unit.as_ref().map(|unit| format!(" {unit}")).unwrap_or_default();
+        let (low, high) = self.runs.iter().fold((best, best), |(low, high), run| (run.min(low), run.max(high)));
+        let noise =
+            if low < high { format!(", with runs from {} to {}", show(low), show(high)) } else { String::new() };
+        if start == best && !self.has_gained() {
+            return format!("{}{unit} at the start{noise}", show(start));
+        }
+        let change = (best - start) / start.abs() * 100.0;
+        let change = if change.is_finite() { format!(" ({change:+.1}%)") } else { String::new() };
+        format!("{} → {}{unit}{change} at turn {}{noise}", show(start), show(best), self.best_turn)
+    }
+}
+
+impl Experiment {
+    /// `kept at 80`, or `undone: WHY`.
+    pub fn verdict(&self) -> String {
+        match self.score {
+            Some(score) if self.kept => format!("kept at {}", show(score)),
+            _ => format!("undone: {}", self.why),
+        }
+    }
+}
