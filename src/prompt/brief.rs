@@ -109,9 +109,7 @@ impl Brief<'_> {
                 rewind.to
             ));
         }
-        if let Some(note) = experiments::note(goal, self.whole) {
-            notes.say(note);
-        }
+        experiments::write(notes, goal, self.whole);
         if let Some(waiting) = &goal.waiting {
             let what = cut(&waiting.what, 200, Keep::Start);
             notes.quote("You were waiting for <wait>", &what, "</wait>. See where that stands.", Keep::Start);

@@ -71,6 +71,11 @@ fn explain(notes: &mut Draft, gap: &Gap, checks: &mut usize) {
             let detail = if doubt.detail.is_empty() { String::new() } else { format!("\n{}\n", doubt.detail) };
             notes.quote("<doubt>", &format!("{}{detail}", doubt.what), "</doubt>", Keep::BothEnds);
         }
+        Gap::Undone { why, output } => {
+            let output = if output.is_empty() { String::new() } else { format!("\n{output}\n") };
+            let lead = format!("Your last turn is undone, and the files are the best again: <why>{}", data(why));
+            notes.quote(lead, &output, "</why>", Keep::End);
+        }
         Gap::Refused { reason } => {
             notes.quote("The judge refused your claim: <reason>", reason, "</reason>", Keep::Start);
         }

@@ -155,13 +155,18 @@ fn however_a_recorded_turn_ends_the_files_are_the_best() {
 }
 
 #[test]
-fn a_worker_that_waits_keeps_its_attempt_until_the_goal_is_paused() {
-    let project = project();
-    set(&project, &[]);
-    attempt(&project, "echo 90 > cost", "GOAL waiting 10m: the build");
-    assert_eq!(project.read("cost"), "90\n");
-    project.run(&["pause"]).succeeds().prints("undone");
-    assert_eq!(project.read("cost"), "100\n");
+fn a_worker_that_waits_keeps_its_attempt_until_the_goal_stops() {
+    for stop in ["pause", "accept"] {
+        let project = project();
+        set(&project, &[]);
+        attempt(&project, "echo 90 > cost", "GOAL waiting 10m: the build");
+        assert_eq!(project.read("cost"), "90\n");
+        project.run(&[stop]).succeeds().prints("undone");
+        assert_eq!(project.read("cost"), "100\n");
+        let why = project.goal()["metric"]["experiments"][0]["why"].to_string();
+        project.sh(why.split('`').nth(1).unwrap()).succeeds();
+        assert_eq!(project.read("cost"), "90\n");
+    }
 }
 
 #[test]
@@ -176,12 +181,14 @@ fn a_runner_that_is_stopped_in_mid_turn_leaves_the_best_files() {
         assert_eq!(project.read("cost"), "100\n", "{stop}");
         if stop.ends_with("pause") || stop.starts_with("kill") {
             project.run(&["diff", "1"]).prints("+500");
+            project.run(&["rewind", "1"]).succeeds();
+            assert_eq!(project.read("cost"), "500\n");
         }
     }
 }
 
 #[test]
-fn a_turn_that_a_hook_cuts_short_is_undone_and_can_be_brought_back() {
+fn a_turn_that_a_hook_cuts_short_is_undone() {
     let conversation = Conversation::in_project(project());
     conversation.starts("--minimize 'sh measure.sh' make it fast");
     conversation.write("cost", "500\n");
@@ -190,9 +197,7 @@ fn a_turn_that_a_hook_cuts_short_is_undone_and_can_be_brought_back() {
     conversation.runs("ls").denies("paused");
     conversation.runs("ls").halts("undone");
     assert_eq!(conversation.read("cost"), "100\n");
-    let why = conversation.goal()["metric"]["experiments"][0]["why"].to_string();
-    conversation.sh(why.split('`').nth(1).unwrap()).succeeds();
-    assert_eq!(conversation.read("cost"), "500\n");
+    conversation.run(&["diff", "1"]).prints("+500");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::control::{change, require_approval};
 use super::{set, show};
 use crate::app::caller::Caller;
-use crate::app::engine::{new_goal, notify};
+use crate::app::engine::{best_files, new_goal, notify};
 use crate::app::place::Place;
 use crate::app::{Done, Error};
 use crate::goal::Actor;
@@ -18,6 +18,9 @@ pub fn accept(place: &Place, caller: &Caller) -> Result<Done, Error> {
         }
         require_approval(stored)?;
         let was_complete = stored.goal.is_complete();
+        if stored.goal.has_open_attempt(stored.note.live.began_ns().is_some()) {
+            best_files::abandon_attempt(locked.thread, &mut stored.goal);
+        }
         stored.goal.accept(caller.actor, clock::now());
         Ok(match new_goal::save_and_advance(locked, &place.workspace, stored)? {
             Some(finished) => {

@@ -5,6 +5,8 @@ use crate::app::caller::Caller;
 use crate::app::engine::{baseline, first_score, new_goal};
 use crate::app::place::Place;
 use crate::app::{Done, Error, PATIENCE};
+use crate::goal::Goal;
+use crate::sys::clock;
 use crate::goal::command::{Placement, Statement};
 use crate::store::{Stored, Thread, ledger};
 use crate::view;
@@ -47,7 +49,9 @@ pub(in crate::app) fn without_baseline(place: &Place, caller: &Caller, statement
     let thread = thread_for_new_goal(place);
     let is_free = || thread.read().is_ok_and(|goal| goal.is_none_or(|goal| goal.is_complete()));
     if draft.terms.metric.is_some() && (statement.placement == Some(Placement::Replace) || is_free()) {
-        first_score::try_out(&thread, &place.workspace, &draft.terms)?;
+        let mut unset = Goal::new(draft.clone(), String::new(), &thread.id, clock::now());
+        unset.sandbox = caller.sandbox(&thread.root);
+        first_score::try_out(&thread, &place.workspace, &unset)?;
     }
     let mut locked = thread.lock(PATIENCE)?;
     let existing = locked.load(false)?;

@@ -13,7 +13,6 @@ use crate::app::{Error, PATIENCE};
 use crate::goal::Goal;
 use crate::goal::metric::{Failure, Side, Trial};
 use crate::goal::pause::Reason;
-use crate::goal::terms::Terms;
 use crate::store::{Stored, Thread};
 use crate::sys::{clock, signals};
 use crate::view::run::Event;
@@ -22,11 +21,12 @@ use crate::view::run::Event;
 const TRY_OUT: Duration = Duration::from_secs(5);
 
 /// Refuses a command that gives no score, before any goal is set or changed for it.
-pub(in crate::app) fn try_out(thread: &Thread, workspace: &Workspace, terms: &Terms) -> Result<(), Error> {
+pub(in crate::app) fn try_out(thread: &Thread, workspace: &Workspace, goal: &Goal) -> Result<(), Error> {
+    let terms = &goal.terms;
     let Some(metric) = &terms.metric else { return Ok(()) };
     let deadline = clock::awake() + TRY_OUT;
     let cancelled = || signals::received() || clock::awake() >= deadline;
-    let gauge = Gauge { site: Site::new(thread, &workspace.root, terms), metric };
+    let gauge = Gauge { site: Site::new(thread, &workspace.root, goal), metric };
     let failure = || {
         let mut trial = Trial::default();
         gauge.run(Side::Start, &mut trial, &mut { cancelled });
@@ -89,13 +89,14 @@ pub(super) fn measure(
     cancelled: &mut dyn FnMut() -> bool,
 ) -> Option<Failure> {
     let mut view = WorkView::keep_aside(thread, goal, workspace);
-    let (metric, scores) = goal.terms.metric.as_ref().zip(goal.metric.as_mut())?;
+    let (metric, scores) = goal.terms.metric.as_ref().zip(goal.metric.as_ref())?;
     if view.digest()? != scores.digest {
         return None;
     }
-    let gauge = Gauge { site: Site::new(thread, &workspace.root, &goal.terms), metric };
+    let gauge = Gauge { site: Site::new(thread, &workspace.root, goal), metric };
     let trial = gauge.start(scores, observe, cancelled);
     view.after_checks(Run::Baseline);
+    let scores = goal.metric.as_mut()?;
     scores.adopt(view.kept().ok()?.id.to_string(), view.digest()?, scores.best_turn);
     if trial.failure.is_none() {
         scores.measured(&trial.start, trial.unit);

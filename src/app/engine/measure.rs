@@ -55,7 +55,7 @@ pub(super) fn attempt(
     cancelled: &mut dyn FnMut() -> bool,
 ) -> Option<Trial> {
     let (metric, scores) = goal.terms.metric.as_ref().zip(goal.metric.as_ref())?;
-    let gauge = Gauge { site: Site::new(thread, &view.workspace.root, &goal.terms), metric };
+    let gauge = Gauge { site: Site::new(thread, &view.workspace.root, goal), metric };
     let mut trial = scores.new_trial();
     let mut stage = match Stage::new(thread, goal, scores, view) {
         Ok(stage) => stage,
