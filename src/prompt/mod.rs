@@ -3,9 +3,9 @@
 mod amendments;
 pub mod brief;
 mod draft;
+mod experiments;
 mod gaps;
 mod handover;
-mod experiments;
 pub mod packet;
 pub mod skill;
 

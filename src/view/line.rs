@@ -39,7 +39,8 @@ pub fn news(card: &Card, dialect: Dialect) -> String {
             let missing = gap::summarize(&goal.progress.missing).map(|missing| format!("not done: {missing}"));
             let last = goal.metric.as_ref().and_then(|scores| scores.experiments.last());
             let verdict = last.filter(|last| last.turn == goal.turns()).map(|last| last.verdict());
-            let news = verdict.or(missing).or_else(|| goal.history.last().map(|entry| text::excerpt(&entry.outcome, 100)));
+            let news =
+                verdict.or(missing).or_else(|| goal.history.last().map(|entry| text::excerpt(&entry.outcome, 100)));
             let score = goal.handover.checklist.score().map(|score| format!(" ({score} ticked)")).unwrap_or_default();
             format!("Goal turn {}: {}{score}", goal.budget(goal.turns(), card.unsaved).turns, news.unwrap_or_default())
         }

@@ -1,8 +1,8 @@
 //! What every driver shares: lock, load, step or decide, gather facts, save.
 
 pub(super) mod baseline;
-mod broken_tests;
 pub(super) mod best_files;
+mod broken_tests;
 pub(super) mod card;
 pub(super) mod check;
 mod check_writes;

@@ -59,7 +59,7 @@ impl Scene {
             progress: Progress::default(),
             handover: Default::default(),
             verification: None,
-scores: None,
+            scores: None,
         });
         self.send(Event::Decided { turn: &turn, decision });
         turn

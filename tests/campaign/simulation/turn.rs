@@ -155,6 +155,7 @@ impl Truth {
                 Err(Need::Protected) => facts.protected.replace(self.protected()).is_none(),
                 Err(Need::Checks) => facts.checks.replace(self.checks(goal)).is_none(),
                 Err(Need::Judgement) => facts.judgement.replace(self.judgement()).is_none(),
+                Err(Need::Trial | Need::Undo) => unreachable!("no simulated goal has a number"),
                 Err(Need::Scrutiny) => facts.scrutiny.replace(Scrutiny::default()).is_none(),
                 Err(Need::Work) => {
                     let work = Work { digest: Some(tree.to_string()), files: tree as usize, ..Work::default() };
