@@ -6,9 +6,9 @@ use crate::app::engine::{baseline, first_score, new_goal};
 use crate::app::place::Place;
 use crate::app::{Done, Error, PATIENCE};
 use crate::goal::Goal;
-use crate::sys::clock;
 use crate::goal::command::{Placement, Statement};
 use crate::store::{Stored, Thread, ledger};
+use crate::sys::clock;
 use crate::view;
 use crate::view::card::{Card, State};
 

@@ -77,7 +77,14 @@ impl<'a> Site<'a> {
 
     /// For a command that the user stated: with the end of its stdout alone.
     pub fn run_for_stdout(&self, command: &str, cancelled: &mut dyn FnMut() -> bool) -> Option<(CheckResult, String)> {
-        run_in(&[], self.folder, command, &self.variables, Duration::from_secs(self.terms.check_timeout_seconds), cancelled)
+        run_in(
+            &[],
+            self.folder,
+            command,
+            &self.variables,
+            Duration::from_secs(self.terms.check_timeout_seconds),
+            cancelled,
+        )
     }
 
     pub fn run_all(
@@ -144,7 +151,8 @@ mod tests {
             (r#"while read -r line; do printf '\033[1m%s\033[0m\r\n' "$line"; done < $LOG"#, 1),
         ] {
             let variables = [("LOG", OsStr::new("pytest-v.txt"))];
-            let (result, _) = run_in(&[], &folder, command, &variables, Duration::from_secs(600), &mut || false).unwrap();
+            let (result, _) =
+                run_in(&[], &folder, command, &variables, Duration::from_secs(600), &mut || false).unwrap();
             let expected = Counts { passed: 2 * runs, failed: runs, skipped: 2 * runs };
             assert_eq!(result.suite.map(|suite| suite.counts), Some(expected), "{command}");
         }

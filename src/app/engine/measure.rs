@@ -62,7 +62,8 @@ pub(super) fn attempt(
         Err(what) => return Some(Trial { failure: unmeasured(what), ..trial }),
     };
     let mut finished = stage.compare(&gauge, &scores.runs, &mut trial, cancelled);
-    if finished.is_some() && !goal.terms.checks.is_empty() && trial.may_be_of_one_build(metric.direction, &scores.runs) {
+    if finished.is_some() && !goal.terms.checks.is_empty() && trial.may_be_of_one_build(metric.direction, &scores.runs)
+    {
         stage.rebuilds = true;
         trial.attempt.clear();
         trial.best.clear();
@@ -94,13 +95,28 @@ impl<'a> Stage<'a> {
         let best = scores.snapshot.parse().map_err(|_| "the best files were not kept")?;
         let shown = attempt.kept().map_err(|error| error.to_string())?.id;
         let differing = attempt.paths_unlike(best).map_err(|error| error.to_string())?;
-        Ok(Self { view: WorkView::keep_aside(thread, goal, attempt.workspace), attempt: shown, best, shown, differing, rebuilds: false })
+        Ok(Self {
+            view: WorkView::keep_aside(thread, goal, attempt.workspace),
+            attempt: shown,
+            best,
+            shown,
+            differing,
+            rebuilds: false,
+        })
     }
 
     /// Runs what `trial` asks for, and ends on the attempt. `None` if `cancelled` cut that short.
-    fn compare(&mut self, gauge: &Gauge, on_record: &[f64], trial: &mut Trial, cancelled: &mut dyn FnMut() -> bool) -> Option<()> {
+    fn compare(
+        &mut self,
+        gauge: &Gauge,
+        on_record: &[f64],
+        trial: &mut Trial,
+        cancelled: &mut dyn FnMut() -> bool,
+    ) -> Option<()> {
         let mut finished = Some(());
-        while finished.is_some() && let Step::Run(side) = trial.next(gauge.metric.direction, on_record) {
+        while finished.is_some()
+            && let Step::Run(side) = trial.next(gauge.metric.direction, on_record)
+        {
             match self.show(side, &gauge.site, cancelled) {
                 Ok(()) => finished = gauge.run(side, trial, cancelled),
                 Err(what) => trial.failure = unmeasured(what),
