@@ -2,6 +2,7 @@
 
 use super::card::Card;
 use super::paint::{BOLD, DIM, PLAIN, Rows, Styled, WARN, paint};
+use super::score;
 use crate::goal::command::Dialect;
 use crate::goal::limits::Resource;
 use crate::goal::terms::{Judge, Terms, quoted};
@@ -34,7 +35,10 @@ fn rows(card: &Card, dialect: Dialect, check_line: &dyn Fn(&str) -> String) -> R
     let goal = &card.goal;
     let terms = &goal.terms;
     let mut rows = Rows::default();
-    if terms.checks.is_empty() {
+    score::add_rows(&mut rows, goal);
+    if terms.checks.is_empty() && terms.metric.is_some() {
+        rows.add("checks", WARN, "none, so a gain is kept whatever it breaks");
+    } else if terms.checks.is_empty() {
         rows.add("checks", WARN, &format!("none, so the finish will rest on {}", what_vouches(card)));
     }
     rows.list("checks", PLAIN, terms.checks.iter().map(|check| check_line(check) + &origin(goal, check)));

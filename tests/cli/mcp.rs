@@ -358,8 +358,6 @@ fn a_goal_with_a_number_keeps_only_gains() {
     assert_eq!(project.read("text"), "four");
     project.write("text", "4");
     client.update(&turn, "GOAL working: a digit");
-    assert_eq!(
-        (&project.goal()["status"], &client.read()["goal"]["metric"]["best"]),
-        (&json!("complete"), &json!(1.0))
-    );
+    let goal = project.goal();
+    assert_eq!((&goal["status"], &goal["metric"]["best"]), (&json!("complete"), &json!(1.0)));
 }
