@@ -70,7 +70,9 @@ impl Place {
 
     /// For commands that change a goal, so that they create nothing where there is none.
     pub(super) fn existing_thread(&self) -> Result<Thread, Error> {
-        Some(self.thread()).filter(Thread::exists).ok_or_else(|| self.no_goal())
+        let thread = self.thread();
+        thread.bring_back_if_driven();
+        if thread.exists() { Ok(thread) } else { Err(self.no_goal()) }
     }
 
     pub fn load(&self) -> Result<(Thread, Stored), Error> {

@@ -8,6 +8,7 @@ mod locked;
 pub mod note;
 pub mod session;
 pub mod snapshots;
+mod swept;
 mod thread;
 
 use std::path::PathBuf;

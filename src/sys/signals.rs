@@ -12,9 +12,9 @@ static RECEIVED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 pub fn catch() {
     RECEIVED.get_or_init(|| {
         let flag = Arc::new(AtomicBool::new(false));
-        for signal in super::platform::STOP_SIGNALS {
+        for signal in super::platform::stop_signals() {
             // Without a handler the signal still ends us, only less tidily.
-            signal_hook::flag::register(*signal, Arc::clone(&flag)).or_log("catch a signal");
+            signal_hook::flag::register(signal, Arc::clone(&flag)).or_log("catch a signal");
         }
         flag
     });

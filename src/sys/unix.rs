@@ -10,8 +10,20 @@ use rustix::process::{Pid, Signal};
 use rustix::time::{ClockId, clock_gettime};
 
 pub const SUSPEND_SIGNALS: &[i32] = &[signal_hook::consts::SIGTSTP];
-pub const STOP_SIGNALS: &[i32] =
-    &[signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM, signal_hook::consts::SIGHUP];
+
+/// A hang-up that we were started to ignore, as by `nohup`, stays ignored.
+pub fn stop_signals() -> Vec<i32> {
+    // SAFETY: all zeroes are a valid `sigaction`, and with no new action the call only fills in the old one.
+    let ignores_hang_up = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    };
+    let mut signals = vec![libc::SIGINT, libc::SIGTERM];
+    if !ignores_hang_up {
+        signals.push(libc::SIGHUP);
+    }
+    signals
+}
 
 fn read_clock(clock: ClockId) -> Duration {
     clock_gettime(clock).try_into().unwrap_or_default()
@@ -103,6 +115,14 @@ pub fn shell(line: &str) -> Command {
 
 pub fn own_group(command: &mut Command) {
     command.process_group(0);
+}
+
+/// A group of its own with no terminal. In the background of ours, a program that touched it would be stopped for good.
+pub fn own_session(command: &mut Command) {
+    // SAFETY: setsid is async-signal-safe and the closure touches no memory.
+    unsafe {
+        command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?));
+    }
 }
 
 /// Asks the kernel to end the child if we are killed outright.

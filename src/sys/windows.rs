@@ -5,7 +5,10 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, UNIX_EPOCH};
 
 pub const SUSPEND_SIGNALS: &[i32] = &[];
-pub const STOP_SIGNALS: &[i32] = &[signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM];
+
+pub fn stop_signals() -> Vec<i32> {
+    vec![signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM]
+}
 
 pub fn wall_time() -> Duration {
     UNIX_EPOCH.elapsed().unwrap_or_default()
@@ -80,6 +83,10 @@ pub fn shell(line: &str) -> Command {
 pub fn own_group(command: &mut Command) {
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
     command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+}
+
+pub fn own_session(command: &mut Command) {
+    own_group(command);
 }
 
 pub fn die_with_parent(_: &mut Command) {}

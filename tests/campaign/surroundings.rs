@@ -7,7 +7,7 @@ use std::process::Stdio;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::drivers::{Call, Driver, WORKING};
-use crate::standing::{Standing, files_below};
+use crate::standing::files_below;
 use crate::support::{DONE, Outcome, Sandbox, wait_until};
 
 const YEAR: i64 = 365 * 24 * 3600;
@@ -149,35 +149,38 @@ fn a_goal_file_that_is_a_link_is_replaced_and_its_target_left_alone() {
 }
 
 #[test]
-fn after_git_clean_the_driver_says_so_and_restore_brings_back_the_approved_goal() {
-    Driver::each(|driver, sandbox| {
-        let (turn, before) = (driver.turn(sandbox, DONE), Standing::of(sandbox));
+fn a_turn_that_ends_after_git_clean_brings_the_approved_goal_back() {
+    for driver in [Driver::Ticks, Driver::Hooks] {
+        let sandbox = Sandbox::new();
+        driver.start(&sandbox);
+        let turn = driver.turn(&sandbox, DONE);
         sandbox.sh("git clean -qfdx").succeeds();
-        let outcome = turn.make(sandbox);
-        match driver {
-            Driver::Ticks => outcome.exits(5).complains("removed"),
-            Driver::Hooks => outcome.succeeds().prints("restore"),
-            Driver::Runner => outcome.exits(3).complains("restore"),
-        };
-        sandbox.run(&["restore"]).succeeds();
-        assert_eq!(Standing::of(sandbox), before);
-        if driver == Driver::Hooks {
-            Call::prompt(sandbox, "/goal continue").make(sandbox).succeeds();
-        }
-        driver.finishes(sandbox);
-    });
+        sandbox.write("work", "done");
+        turn.make(&sandbox).succeeds();
+        assert_eq!(sandbox.goal()["verified"], true);
+    }
 }
 
 #[test]
-fn git_clean_under_a_running_agent_ends_the_run_and_is_never_a_finish() {
+fn a_goal_that_its_conversation_would_bring_back_can_be_paused() {
     let sandbox = Sandbox::new();
-    let script = "touch ../working; while ! test -e ../cleaned; do sleep 0.05; done; echo \"$0\"";
+    Driver::Hooks.start(&sandbox);
+    sandbox.sh("git clean -qfdx && goal-state pause").succeeds();
+    assert_eq!(sandbox.goal()["status"], "paused");
+}
+
+#[test]
+fn after_git_clean_under_a_running_agent_the_runner_still_has_its_goal() {
+    let sandbox = Sandbox::new();
+    let script = "touch ../working; while ! test -e ../seen; do sleep 0.05; done; echo \"$0\"";
     let runner = sandbox.spawn(&["run", "first", "--check", "true", "--", "sh", "-c", script, DONE]);
     wait_until("the agent works", || sandbox.has("../working"));
-    sandbox.sh("git clean -qfdx && touch ../cleaned").succeeds();
-    Outcome::from(runner.wait_with_output().unwrap()).exits(3).complains("restore");
-    sandbox.run(&["restore"]).succeeds();
-    Driver::Runner.finishes(&sandbox);
+    sandbox.sh("git clean -qfdx").succeeds();
+    wait_until("the runner is seen again", || sandbox.run(&["show", "--json"]).stdout.contains("\"running\""));
+    sandbox.run(&["run", "--", "true"]).exits(5);
+    sandbox.write("../seen", "");
+    Outcome::from(runner.wait_with_output().unwrap()).succeeds();
+    assert_eq!(sandbox.goal()["history"].as_array().unwrap().len(), 1);
 }
 
 #[test]

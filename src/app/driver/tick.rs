@@ -84,6 +84,9 @@ pub fn record(
     let report = Report::read(message);
     let closing = Closing { goal_id: goal_id.into(), number, report, actions: actions.into(), ..Closing::default() };
     let here = place.thread();
+    if !here.exists() && here.last_saved().is_some_and(|saved| saved.expects(goal_id, number).is_ok()) {
+        here.bring_back(&Default::default());
+    }
     match record_in(&here, place, caller, closing.clone()) {
         // The agent may have changed branch or folder since the turn began.
         Err(stale @ Error::Stale(Stale::Replaced | Stale::Removed)) => {

@@ -91,6 +91,7 @@ fn run_unknown_checks(
 }
 
 fn save(thread: &Thread, goal: &Goal, results: &[CheckResult], tree: Option<&str>) -> Result<Option<Stored>, Error> {
+    thread.bring_back(&Default::default());
     let mut locked = thread.lock(PATIENCE)?;
     let is_same =
         |now: &Stored| now.is_approved() && now.goal.goal_id == goal.goal_id && now.goal.turns() == goal.turns();

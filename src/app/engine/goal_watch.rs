@@ -5,6 +5,7 @@ use std::time::Duration;
 use crate::goal::Goal;
 use crate::goal::live::{self, Event};
 use crate::store::Thread;
+use crate::store::note::Note;
 use crate::sys::clock;
 use crate::sys::files::Stamp;
 use crate::sys::log::OrLog;
@@ -20,14 +21,19 @@ pub struct GoalWatch<'a> {
     /// The goal as last seen; `None` once it is gone, unreadable or no longer this driver's to work on.
     pub goal: Option<Goal>,
     alive_at: Duration,
+    /// For a goal that has to be brought back.
+    note: Note,
 }
 
 impl<'a> GoalWatch<'a> {
     pub fn new(thread: &'a Thread, goal: &Goal) -> Self {
-        Self { thread, stamp: None, goal: Some(goal.clone()), alive_at: clock::awake() }
+        Self { thread, stamp: None, goal: Some(goal.clone()), alive_at: clock::awake(), note: thread.note() }
     }
 
     pub fn has_stopped(&mut self) -> bool {
+        if self.goal.is_some() {
+            self.thread.bring_back(&self.note);
+        }
         let stamp = self.thread.stamp();
         if stamp.is_none() || stamp != self.stamp {
             self.stamp = stamp;

@@ -38,6 +38,9 @@ impl<'a> RunningTurn<'a> {
 
     /// Writes the note, where `show` sees it and a `kill -9` doesn't lose it. A changed goal is taken in first.
     pub fn save(&mut self) {
+        if !self.is_over && self.thread.bring_back(&self.stored.note) {
+            self.unsaved = Activity::default();
+        }
         // Taking the lock would make its folders again.
         self.is_over |= !self.thread.exists();
         if self.is_over {

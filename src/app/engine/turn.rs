@@ -139,6 +139,7 @@ impl Ending<'_> {
             locked.save_note(&stored.note);
             drop(locked);
             self.gather(&mut gatherer, need, thread, &stored, &turn)?;
+            thread.bring_back(&stored.note);
             locked = thread.lock(PATIENCE)?;
             let terms = stored.goal.terms;
             stored = locked.load(driving)?.ok_or(Stale::Removed)?;

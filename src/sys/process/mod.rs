@@ -127,7 +127,7 @@ fn supervise(
     side_channel: Option<PipeReader>,
     watcher: &mut dyn Watcher,
 ) -> io::Result<Finished> {
-    platform::own_group(&mut command);
+    platform::own_session(&mut command);
     platform::die_with_parent(&mut command);
     let job = uuid::Uuid::new_v4().to_string();
     command.env(JOB, &job);

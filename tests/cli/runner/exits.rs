@@ -53,11 +53,19 @@ fn another_objective_needs_replace() {
 
 #[test]
 fn a_goal_file_that_the_worker_removes_or_damages_ends_the_run_and_can_be_restored() {
-    for (script, code, words) in [("git clean -qfdx; claim", 3, "restore"), ("echo { > $file; claim", 1, "main.json")] {
+    for (script, code, words) in [("rm $file; claim", 3, "restore"), ("echo { > $file; claim", 1, "main.json")] {
         let project = Project::new();
         project.worker(script).work(&[OBJECTIVE, "--check", CHECK]).exits(code).complains(words);
         project.run(&["restore"]).succeeds();
         project.worker("fix; claim").work(&[]).succeeds().prints("verified by 1 check");
+    }
+}
+
+#[test]
+fn git_clean_by_the_worker_or_a_check_does_not_end_the_goal() {
+    for (script, lint) in [("git clean -qfdx; fix; claim", "true"), ("fix; claim", "git clean -qfdx .claude")] {
+        let project = Project::new();
+        project.worker(script).work(&[OBJECTIVE, "--check", CHECK, "--check", lint]).succeeds().prints("1 turn");
     }
 }
 

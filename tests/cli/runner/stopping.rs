@@ -139,3 +139,11 @@ fn under_once_a_job_that_the_goal_waits_for_outlives_the_call() {
     Project(project.later(601, 601)).work(&["--once"]).succeeds();
     all_end(&project.out("pids"));
 }
+
+#[test]
+fn under_nohup_a_hang_up_stops_nothing() {
+    let project = Project::new();
+    project.worker("kill -s HUP $PPID; sleep 0.3; claim");
+    project.sh("nohup goal-state run tidy -- worker").succeeds();
+    assert_eq!(project.goal()["status"], "complete");
+}

@@ -29,6 +29,7 @@ impl Hook<'_> {
     pub(super) fn find<'t>(&self, thread: &'t Thread) -> Result<Found<'t>, Error> {
         let gone =
             || Found::Lost(format!("was cleared or its file removed; {} brings it back", self.dialect.say("restore")));
+        let came_back = thread.bring_back(&Default::default());
         // Taking the lock would make its folders again.
         if !thread.exists() {
             return Ok(gone());
@@ -51,6 +52,9 @@ impl Hook<'_> {
                     "was replaced or taken over; {carry_on} picks up the one that is there"
                 )));
             }
+        }
+        if came_back {
+            self.attach(&mut stored);
         }
         // The note may have been lost.
         stored.note.scratch.process = stored.note.scratch.process.or_else(|| self.process());

@@ -28,7 +28,7 @@ pub(super) struct Claim {
     pub goal: Goal,
     pub notices: Vec<String>,
     /// One runner a goal. The system frees it even if we are killed.
-    pub _lock: Lock,
+    pub lock: Lock,
 }
 
 impl Invocation<'_> {
@@ -59,7 +59,7 @@ impl Invocation<'_> {
             }
         }
         let goal = self.pick_up(&thread, is_new, &mut notices)?;
-        Ok(Claim { thread, goal, notices, _lock: lock })
+        Ok(Claim { thread, goal, notices, lock })
     }
 
     /// A finished goal took none of the stated limits. One that is due again does.

@@ -57,17 +57,19 @@ pub fn run(
     let agent = AgentFacts { arguments: options.agent.arguments.clone(), transcript: None };
     let caller = Caller { owner: Some(options.owner()), agent, ..caller.clone() };
     let invocation = Invocation { place, caller: &caller, statement, once: options.once };
-    let Claim { thread, goal, notices, _lock } = invocation.claim()?;
-    signals::catch();
-    observe(Event::started(&goal, &thread.path));
-    notices.into_iter().for_each(|message| observe(Event::Notice { message }));
-    if goal.is_finished() && recheck::has_tree_changed(&thread, &goal, &place.workspace) == Some(true) {
-        recheck::recheck(&thread, &place.workspace, &goal, options.owner(), observe)?;
-        invocation.pick_up_reopened(&thread)?.into_iter().for_each(|message| observe(Event::Notice { message }));
-    } else if let Some(stored) = thread.load()? {
-        baseline::run_checks(&thread, &place.workspace, &stored, None, observe);
-    }
-    let stored = Runner::new(place, &thread, options, retries, &goal, observe).run()?;
+    let Claim { thread, goal, notices, lock } = invocation.claim()?;
+    let stored = thread.keeping_claim(lock, || {
+        signals::catch();
+        observe(Event::started(&goal, &thread.path));
+        notices.into_iter().for_each(|message| observe(Event::Notice { message }));
+        if goal.is_finished() && recheck::has_tree_changed(&thread, &goal, &place.workspace) == Some(true) {
+            recheck::recheck(&thread, &place.workspace, &goal, options.owner(), observe)?;
+            invocation.pick_up_reopened(&thread)?.into_iter().for_each(|message| observe(Event::Notice { message }));
+        } else if let Some(stored) = thread.load()? {
+            baseline::run_checks(&thread, &place.workspace, &stored, None, observe);
+        }
+        Runner::new(place, &thread, options, retries, &goal, observe).run()
+    })?;
     let card = show::card(&thread, stored);
     observe(Event::stopped(&card));
     Ok(card)

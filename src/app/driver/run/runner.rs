@@ -131,6 +131,7 @@ impl<'a> Runner<'a> {
 
     /// The goal under its lock, as long as it is still this runner's.
     fn load(&mut self) -> Result<(Locked<'a>, Stored), Error> {
+        self.thread.bring_back(&Default::default());
         let mut locked = self.thread.lock(PATIENCE)?;
         let mut stored = locked.load(true)?.ok_or_else(|| self.place.no_goal())?;
         turn::settle(&mut locked, &mut stored)?;

@@ -1,0 +1,73 @@
+//! A goal whose whole folder has vanished under its driver, as by `git clean -fdx`.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use super::note::Note;
+use super::{StoreError, Stored, Thread};
+use crate::goal::Goal;
+use crate::sys::files;
+use crate::sys::lock::Lock;
+use crate::sys::log::OrLog;
+
+/// How long whatever removes the folder is given to finish.
+const SETTLING: Duration = Duration::from_millis(150);
+const PATIENCE: Duration = Duration::from_secs(3);
+
+impl Thread {
+    /// For a driver at work: puts back an active goal that went with its folder, along with the `note` that the
+    /// driver remembers. Returns whether it did. With the goal file in place it costs one `stat`.
+    pub fn bring_back(&self, note: &Note) -> bool {
+        if self.missing_goal().is_none() {
+            return false;
+        }
+        std::thread::sleep(SETTLING);
+        self.is_swept() && self.save_again(note).or_log("bring the goal back").unwrap_or(false)
+    }
+
+    /// The same for a command, so that it can stop a goal which its conversation is about to bring back.
+    pub fn bring_back_if_driven(&self) {
+        let note = Note::default();
+        if self.missing_goal().and_then(|goal| goal.owner).is_some_and(|owner| self.is_alive(&owner, &note)) {
+            self.bring_back(&note);
+        }
+    }
+
+    /// Holds the runner's `claim` during `work`, and takes it anew if its file goes with the folder.
+    pub fn keeping_claim<T>(&self, mut claim: Lock, work: impl FnOnce() -> T) -> T {
+        let (working, ended) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                while ended.recv_timeout(SETTLING) == Err(RecvTimeoutError::Timeout) {
+                    if !Lock::is_held(&self.hidden("run"))
+                        && self.whole_note().is_some()
+                        && let Some(again) = self.claim_for_runner().or_log("claim the goal again").flatten()
+                    {
+                        claim = again;
+                    }
+                }
+                drop(claim);
+            });
+            let _working = working;
+            work()
+        })
+    }
+
+    fn missing_goal(&self) -> Option<Goal> {
+        if self.exists() { None } else { self.last_saved().filter(Goal::is_active) }
+    }
+
+    /// Whoever removes only the goal file means to clear the goal, and leaves the note.
+    fn is_swept(&self) -> bool {
+        files::stamp(&self.hidden("note")).is_none()
+    }
+
+    fn save_again(&self, note: &Note) -> Result<bool, StoreError> {
+        let mut locked = self.lock(PATIENCE)?;
+        let Some(goal) = self.missing_goal() else { return Ok(false) };
+        let note = note.clone().fitted_to(&goal);
+        locked.save(&mut Stored { note, ..Stored::new(goal) })?;
+        tracing::info!("brought the goal back from the ledger");
+        Ok(true)
+    }
+}
