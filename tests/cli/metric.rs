@@ -287,3 +287,23 @@ fn a_noisy_gain_is_seen_where_a_check_builds_what_is_measured() {
     assert_eq!(kept(&attempt(&project, "echo 50 > cost", WORKING)), [1]);
     assert_eq!(project.read("built"), "50\n");
 }
+
+#[test]
+fn a_gain_that_the_user_has_rewound_does_not_come_back() {
+    let project = project();
+    set(&project, &[]);
+    attempt(&project, "echo 80 > cost", WORKING);
+    project.run(&["rewind", "0"]).succeeds();
+    let goal = attempt(&project, "echo 120 > cost", WORKING);
+    assert_eq!((project.read("cost").as_str(), &goal["metric"]["best"]), ("100\n", &json!(100.0)));
+}
+
+#[test]
+fn a_queued_goal_is_measured_when_it_starts() {
+    let project = project();
+    project.set(&["first"]);
+    set(&project, &["--queue"]);
+    assert_eq!(attempt(&project, "echo 70 > cost", DONE)["metric"]["start"], 70.0);
+    attempt(&project, "echo 80 > cost", WORKING);
+    assert_eq!(project.read("cost"), "70\n");
+}

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::control::change;
 use super::diff::snapshot_after;
 use crate::app::caller::Caller;
+use crate::app::engine::best_files;
 use crate::app::engine::work::WorkView;
 use crate::app::place::Place;
 use crate::app::{Done, Error};
@@ -57,6 +58,10 @@ pub fn rewind(place: &Place, caller: &Caller, target: &Target) -> Result<Done, E
         })?;
         if let Some(last) = stored.goal.rewinds.last_mut() {
             last.unfinished = false;
+        }
+        // Or the next turn with no gain would undo the rewind. A paused goal takes the files in when it is resumed.
+        if stored.goal.is_active() {
+            best_files::adopt(thread, &place.workspace, &mut stored.goal);
         }
         stored.step(Event::BriefLost);
         locked.save(stored)?;
