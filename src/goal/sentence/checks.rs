@@ -78,7 +78,7 @@ impl<'a> Search<'a> {
             let (before, rest) = words.split_at(at);
             let found = match rest[0].means {
                 CODE => Some((self.quoted(rest[0].text), 1)),
-                "it" | "them" | "they" => self.referent(before, rest),
+                "it" | "them" | "they" => self.referent(objective, before, rest),
                 _ => self.bare(objective, before, rest).or_else(|| own(before, rest)),
             };
             let length = found.as_ref().map_or(1, |(_, length)| *length);
@@ -92,13 +92,14 @@ impl<'a> Search<'a> {
     }
 
     /// "… fails; make it pass", "the tests are red, fix them".
-    fn referent(&self, before: &[Word], rest: &[Word]) -> Option<(Thing<'a>, usize)> {
-        let (thing, end) = self.latest.as_ref()?;
+    fn referent(&self, objective: &str, before: &[Word], rest: &[Word]) -> Option<(Thing<'a>, usize)> {
+        let (thing, end) = self.latest.as_ref().filter(|(_, end)| rest[0].at - end < NEARBY)?;
         let is_wished = words::ends_with(before, "make get until ensure sure so that")
             && words::has(words::first(rest, 4), "pass passes passing green clean succeeds exits");
-        let is_mended = words::ends_with(before, "fix") && rest[0].is("them") && matches!(thing, Thing::Own(_));
+        let is_failing = ["fail", " red", "broken"].iter().any(|word| objective[*end..rest[0].at].contains(word));
+        let is_mended = words::ends_with(before, "fix") && is_failing;
         let is_required = words::starts_with(&rest[1..], "must should");
-        (rest[0].at - end < NEARBY && (is_wished || is_mended || is_required)).then(|| (thing.clone(), 1))
+        (is_wished || is_mended || is_required).then(|| (thing.clone(), 1))
     }
 
     fn quoted(&mut self, code: &'a str) -> Thing<'a> {
@@ -218,6 +219,8 @@ fn own<'a>(before: &[Word], words: &[Word]) -> Option<(Thing<'a>, usize)> {
             (Purpose::Test, 1)
         }
         "lint" | "linter" | "linters" | "linting" | "lints" | "clippy" | "ruff" | "eslint" => (Purpose::Lint, 1),
+        // "Make the types clean" is about their design.
+        "types" if words::starts_with(next, "clean") && !words[0].is_chinese() => return None,
         "types" | "mypy" | "typecheck" | "typechecks" | "typechecking" | "type-check" | "type-checking" => {
             (Purpose::Types, 1)
         }
@@ -228,8 +231,10 @@ fn own<'a>(before: &[Word], words: &[Word]) -> Option<(Thing<'a>, usize)> {
     };
     if words::starts_with(&words[length..], "in under for of") {
         let scope = words::first(words::first_clause(&words[length..]), 6);
-        let is_verb = |word: &Word| word.is("pass passes passing green is are must should and all exit exits");
-        length += scope.iter().position(is_verb).unwrap_or(scope.len().min(2));
+        let is_verb = |word: &Word| {
+            word.is("pass passes passing green is are must should and all exit exits without so until but or")
+        };
+        length += scope.iter().position(is_verb).unwrap_or(scope.len());
     }
     let is_special =
         purpose == Purpose::Test && words::ends_with(before, "e2e end-to-end integration smoke load ui browser manual");

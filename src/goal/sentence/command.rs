@@ -14,7 +14,8 @@ const VARIABLES: &str = "CI NODE_ENV RAILS_ENV RUST_BACKTRACE RUST_LOG PYTHONPAT
 const RISKY_OPTIONS: &str = "--eval --print --import --require --loader --experimental-loader --node-options --shell \
     --script-shell --basetemp --init-script --command --exec -exec -toolexec -vettool -ldflags --registry --userconfig";
 /// English goes on with these, so they are no argument.
-const PROSE: &str = "pass passes passing is are should must and or then to with without until exits succeeds the a";
+const PROSE: &str = "pass passes passing is are should must and or then to with without until exits succeeds the a \
+    reports returns shows gives runs completes finishes has stays remains works produces exit";
 
 /// Whether a command that is read can start with this word.
 pub fn can_start(word: &str) -> bool {

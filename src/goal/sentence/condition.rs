@@ -17,7 +17,8 @@ const AFTER_SUCCESS: &str = ", : and or with without in on for again before afte
 /// The clause reports, supposes or quotes.
 const NOT_A_WISH: &str = "if whether why how although though currently already today says say said claims claim \
     print prints display displays document documents mention mentions explain badge message pretend assume \
-    reproduce actual unless because since used remove whenever";
+    reproduce actual unless because since used remove whenever \
+    ensures verifies checks requires requiring return returns avoid skip";
 const NEGATIONS: &str = "not no without neither nor";
 const WISHES: &str = "until till ensure ensuring sure make making get keep keeping so verify confirm must should";
 const VERIFYING: &str = "verify verified verifies verification validate validated validation confirm confirmed prove \
@@ -91,9 +92,10 @@ impl Around<'_, '_> {
         let is_under_other_heading =
             has(self.heading, "reproduce actual currently background context non-goals example not");
         let rest = first(self.after, 10);
-        let is_report = has(first_clause(rest), "locally already currently today yesterday although though even")
-            && !is_wished
-            || has(rest, "but yet") && has(rest, "fail fails crashes broken") && !is_wished;
+        let is_report =
+            has(first_clause(rest), "locally already currently today yesterday although though even main master")
+                && !is_wished
+                || has(rest, "but yet") && has(rest, "fail fails crashes broken") && !is_wished;
         is_told || is_occasion || is_negated || is_under_other_heading || is_report
     }
 
@@ -126,6 +128,7 @@ impl Around<'_, '_> {
         let lead = skip_back(self.before, "the all a existing");
         let is_passed = ends_with(lead, "pass passes")
             && ends_with(skip_back(&lead[..lead.len() - 1], "still"), "must should ensure to and it");
+        let is_passed = is_passed || lead.last().is_some_and(|word| word.is("pass") && word.text.starts_with('跑'));
         let is_alone = self.after.first().is_none_or(|word| word.is_pause() || word.is("and or"));
         let source = skip_back(lead, "from in by reported under on");
         let has_no_faults = ends_with(source, FAULTS) && has(last(source, 3), "no zero 0");

@@ -20,6 +20,8 @@ const AFTER_AMOUNT: &str = "and or if total max maximum tops of then even regard
 /// The starts of the words for turns in other languages, and of English ones that may mean something else.
 const OTHER_TURNS: &str = "turno tour runde rund rond rodada vuelta itera itéra durchl züge giri beurt ход итерац раунд \
     턴 lượt vòng tur putaran attempt tries cycle";
+/// Things with limits of their own: in a sentence about one, "max 5 minutes" is likely to be the thing's.
+const BOUNDED: &str = "retry retries cache timeout ttl truncate prompt prompts poll polling loop timer game backoff";
 const MOST_AMOUNTS: usize = 400;
 
 /// Our option for another tool's flag or setting, which is given without its dashes.
@@ -291,9 +293,13 @@ fn judge(resource: Option<Resource>, before: &[Word], after: &[Word]) -> Verdict
     let is_someones_choice = starts_with(choice, "whichever") && !has(first(choice, 4), "first sooner earlier");
     let ends_well =
         (trail.is_empty() || starts_with(trail, AFTER_AMOUNT)) && !has(trail, "per each") && !is_someones_choice;
-    if ends_well && (has_cue && is_about_us || closes_task && is_near_cue) {
+    let is_alternative = ends_with(&clause[..clause.len() - lead.len()], "or");
+    let may_be_the_tasks = !is_alternative && has(last(before, words::REACH), BOUNDED);
+    // "If it isn't done after 30 turns, stop."
+    let is_deadline = starts_with(lead, "if") && ends_with(lead, "after") && starts_with(choice, "stop give");
+    if ends_well && !may_be_the_tasks && (has_cue && is_about_us || closes_task && is_near_cue || is_deadline) {
         Verdict::Ours
-    } else if is_turns || has_cue || has(trail, "stop") {
+    } else if is_turns || has_cue || has(trail, "stop") || starts_with(lead, "work spend") {
         Verdict::Unsure
     } else {
         Verdict::TheTasks

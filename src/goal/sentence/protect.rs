@@ -89,7 +89,7 @@ fn is_ban(before: &[Word], word: &Word) -> bool {
 }
 
 fn is_state(word: &Word) -> bool {
-    matches!(word.means, "alone" | "untouched" | "unchanged" | "unmodified" | "off-limits")
+    matches!(word.means, "alone" | "untouched" | "unchanged" | "unmodified" | "off-limits" | "read-only")
 }
 
 /// The list that `words` start with.
@@ -142,7 +142,9 @@ fn is_path(word: &Word) -> bool {
     let has_shape =
         word.text.contains(['/', '.']) && word.text.contains(char::is_alphabetic) && !word.is("e.g i.e and/or");
     !word.text.contains('(')
-        && (has_shape || word.is("makefile dockerfile license") || word.means == CODE && !word.text.contains(' '))
+        && (has_shape
+            || word.is("makefile dockerfile license migrations docs fixtures vendor")
+            || word.means == CODE && !word.text.contains(' '))
 }
 
 /// Empty if no file is meant for sure.
