@@ -1,5 +1,6 @@
 //! Finding limits, and telling them from amounts that are part of the task.
 
+use super::quantity::{number, unit};
 use super::words::{
     self, CODE, Word, Words, ends_with, first, first_clause, has, last, last_clause, skip, skip_back, starts_with,
 };
@@ -35,16 +36,6 @@ fn flag(name: &str) -> Option<Resource> {
         | "max-runs" | "maxturns" | "maxiterations" => Some(Turns),
         "max-time" | "max-duration" | "time-limit" | "max-runtime" => Some(Time),
         "max-tokens" | "token-budget" => Some(Tokens),
-        _ => None,
-    }
-}
-
-fn unit(word: &str) -> Option<Resource> {
-    match word {
-        "turn" | "turns" | "round" | "rounds" | "iteration" | "iterations" | "loops" => Some(Turns),
-        "hour" | "hours" | "hr" | "hrs" | "h" | "minute" | "minutes" | "min" | "mins" | "second" | "seconds"
-        | "day" | "days" => Some(Time),
-        "token" | "tokens" => Some(Tokens),
         _ => None,
     }
 }
@@ -238,37 +229,6 @@ fn is_stop_clause(before: &[Word]) -> bool {
     let clause = last_clause(before);
     matches!(last(clause, 3), [.., stop, after] if stop.is("stop") && after.is("after"))
         && (clause.len() == 2 || starts_with(last(clause, 3), "or and"))
-}
-
-/// The number that `words` start with, in digits; the unit that is attached to it; and how many words it takes.
-fn number<'a>(words: &[Word<'a>]) -> Option<(String, &'a str, usize)> {
-    let word = words[0].means.trim_start_matches(['$', '~', '≤', '<', '=']);
-    let next = words.get(1).map_or("", |word| word.means);
-    if word.starts_with(|letter: char| letter.is_ascii_digit()) {
-        let rest = word.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == '.' || letter == ',');
-        let digits = &word[..word.len() - rest.len()];
-        let scaled = |scale: f64| Some(((digits.parse::<f64>().ok()? * scale).to_string(), "", 2));
-        return match (rest, next) {
-            ("k" | "m", _) => Some((word.into(), "", 1)),
-            ("", "million") => scaled(1e6),
-            ("", "万") => scaled(1e4),
-            _ => Some((digits.into(), rest.trim_start_matches('-'), 1)),
-        };
-    }
-    match word {
-        "a" | "an" => unit(next).map(|_| ("1".into(), "", 1)),
-        "half" if next == "an" => Some(("0.5".into(), "", 2)),
-        "半" => Some(("0.5".into(), "", 1)),
-        _ if next.is_empty() => None,
-        _ => {
-            let value = amount::spelled(word)?;
-            match amount::spelled(next) {
-                Some(100) => Some(((value * 100).to_string(), "", 2)),
-                Some(ones @ 1..10) if value >= 20 => Some(((value + ones).to_string(), "", 2)),
-                _ => Some((value.to_string(), "", 1)),
-            }
-        }
-    }
 }
 
 fn judge(resource: Option<Resource>, before: &[Word], after: &[Word]) -> Verdict {

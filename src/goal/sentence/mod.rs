@@ -10,6 +10,7 @@ mod glossary;
 mod limits;
 mod own_command;
 mod protect;
+mod quantity;
 #[cfg(test)]
 mod tests;
 mod words;
