@@ -10,6 +10,7 @@ mod gate;
 mod hooks;
 mod measure;
 mod resident;
+mod rewind;
 mod runner;
 mod sentence;
 mod snapshots;
@@ -25,6 +26,7 @@ fn main() {
         ("hooks", hooks::every_host),
         ("hook-growth", hooks::large),
         ("snapshots", snapshots::each_turn),
+        ("rewind", rewind::large_repository),
         ("objective", hooks::long_objective),
         ("gate", gate::large_repository),
         ("sentence", sentence::largest_objectives),

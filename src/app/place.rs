@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::Error;
 use super::engine::workspace::Workspace;
+use crate::goal::Goal;
 use crate::goal::thread_id::{DETACHED, ThreadId};
-use crate::store::{Stored, Thread, folder};
+use crate::store::{Stored, Thread, folder, ledger};
 use crate::sys::files::At;
 use crate::sys::git::Checkout;
 use crate::view::list;
@@ -36,6 +37,22 @@ impl Place {
             .as_ref()
             .map_or_else(|| folder::nearest_root(&folder).unwrap_or(&folder).to_owned(), |git| git.root.clone());
         Ok(Self { workspace: Workspace { root, checkout }, branch, named, guard: None })
+    }
+
+    /// Like [`Self::at`], but a thread that is `named` and not here is looked for in the repository's other worktrees.
+    pub fn reaching(folder: &Path, named: Option<ThreadId>) -> Result<Self, Error> {
+        let here = Self::at(folder, named.clone())?;
+        let Some(id) = named.filter(|_| !here.own_thread().exists()) else { return Ok(here) };
+        let mut roots = here.workspace.siblings();
+        roots.retain(|root| Thread::new(root, id.clone()).exists());
+        match roots.as_slice() {
+            [] => Ok(here),
+            [root] => Self::at(root, Some(id)),
+            _ => {
+                let roots: Vec<_> = roots.iter().map(|root| root.to_string_lossy()).collect();
+                Err(Error::Usage(format!("several worktrees have a thread {id}; choose with -C: {}", roots.join(", "))))
+            }
+        }
     }
 
     pub(super) fn confirm(&self, stored: Option<&Stored>) -> Result<(), Error> {
@@ -81,13 +98,50 @@ impl Place {
         Ok((thread, stored))
     }
 
+    /// For commands that only read. With no goal here, they get the finished one of this thread whose worktree is gone.
+    pub(super) fn load_to_read(&self) -> Result<(Thread, Stored), Error> {
+        let thread = self.thread();
+        if let Some(stored) = thread.load()? {
+            return Ok((thread, stored));
+        }
+        let mut removed = self.of_removed_worktrees();
+        let is_meant = |(past, stored): &(Thread, Stored)| match self.branch() {
+            Some(branch) => stored.goal.branch.as_deref() == Some(branch),
+            None => past.id == thread.id,
+        };
+        if let Some(position) = removed.iter().rposition(is_meant) {
+            return Ok(removed.swap_remove(position));
+        }
+        let mut error = self.no_goal();
+        if let (Error::NoGoal { others, .. }, Some((past, _))) = (&mut error, removed.last()) {
+            others.push(format!("a removed worktree left a receipt: `goal-state --thread {} show`", past.id));
+        }
+        Err(error)
+    }
+
+    /// The finished goals of this repository's removed worktrees, the latest last.
+    pub(super) fn of_removed_worktrees(&self) -> Vec<(Thread, Stored)> {
+        let Some(git) = &self.workspace.checkout else { return Vec::new() };
+        let finished = |thread: Thread| {
+            let goal = thread.last_saved().filter(Goal::is_finished)?;
+            // The checkout that `--worktree` made it in tells clones apart. Failing that, the commit outlasts any move.
+            let around = thread.root.ancestors().nth(3).filter(|root| root.join(".claude/worktrees").exists());
+            let is_another_clones = around.is_some_and(|root| !self.roots().iter().any(|own| own == root));
+            (git.has_commit(goal.baseline.as_ref()?.commit.as_ref()?) && !is_another_clones)
+                .then(|| (thread, Stored::new(goal)))
+        };
+        let mut goals: Vec<_> = ledger::without_a_folder().into_iter().filter_map(finished).collect();
+        goals.sort_by_key(|(_, stored)| stored.goal.updated_at);
+        goals
+    }
+
     /// The threads whose past goals may be this branch's.
     pub(super) fn past_threads(&self) -> Vec<Thread> {
         self.branch()
             .map_or_else(|| vec![self.own_thread()], |branch| folder::threads_ever_of(self.root(), branch).into())
     }
 
-    pub(super) fn is_home_of(&self, goal: &crate::goal::Goal) -> bool {
+    pub(super) fn is_home_of(&self, goal: &Goal) -> bool {
         self.branch().is_none_or(|branch| goal.is_at_home_on(branch))
     }
 
@@ -111,7 +165,7 @@ impl Place {
             Some(format!(
                 "{} has one ({}): `{reach} show`",
                 goal.branch.as_deref().unwrap_or(thread.id.as_str()),
-                goal.status.name()
+                if goal.is_active() && !goal.wants_work() { "blocked" } else { goal.status.name() }
             ))
         };
         let mut others: Vec<_> = threads.iter().take(POINTERS).filter_map(pointer).collect();

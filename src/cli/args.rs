@@ -193,11 +193,11 @@ pub enum Command {
 pub struct RunArgs {
     #[command(flatten)]
     pub objective: ObjectiveArgs,
-    /// The agent's CLI
+    /// The agent's CLI. With neither this nor a command, the last run's agent and arguments
     #[arg(long, value_name = "HOST", value_parser = host_names())]
     pub agent: Option<String>,
     /// With --agent, more arguments for it. Without, the agent: brief on stdin, last message on stdout
-    #[arg(last = true, value_name = "COMMAND", required_unless_present = "agent")]
+    #[arg(last = true, value_name = "COMMAND")]
     pub words: Vec<String>,
     /// Start a new conversation each turn
     #[arg(long)]
@@ -208,9 +208,9 @@ pub struct RunArgs {
     /// Run in this branch's worktree, making it if need be
     #[arg(long, value_name = "BRANCH")]
     pub worktree: Option<String>,
-    /// Stop an agent that is silent for this long
-    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = amount::parse_seconds)]
-    pub turn_timeout: u64,
+    /// Stop an agent that is silent for this long [default: 30m]
+    #[arg(long, value_name = "TIME", value_parser = amount::parse_seconds)]
+    pub turn_timeout: Option<u64>,
     /// Wait for a usage limit to lift instead of pausing
     #[arg(long)]
     pub wait_for_quota: bool,
@@ -287,6 +287,12 @@ pub struct TermArgs {
     /// Complete without your review
     #[arg(long)]
     no_review: bool,
+    /// Commit the goal's changes at the finish, with the receipt as the message
+    #[arg(long, conflicts_with = "no_commit")]
+    commit: bool,
+    /// Leave them uncommitted
+    #[arg(long)]
+    no_commit: bool,
 }
 
 impl PlacementArgs {
@@ -322,8 +328,11 @@ fn read_objective(file: &Path, folder: &Path) -> Result<String, Error> {
 
 impl TermArgs {
     fn stated(&self) -> Result<StatedTerms, String> {
-        let mut terms =
-            StatedTerms { review: (self.review || self.no_review).then_some(self.review), ..StatedTerms::default() };
+        let mut terms = StatedTerms {
+            review: (self.review || self.no_review).then_some(self.review),
+            commit: (self.commit || self.no_commit).then_some(self.commit),
+            ..StatedTerms::default()
+        };
         let stated = [
             ("check", &self.check[..]),
             ("protect", &self.protect),

@@ -33,7 +33,7 @@ pub fn set(
             "state the objective: `goal-state set \"what is to be true\"`, or --file FILE".into(),
         ));
     }
-    let place = context.place()?;
+    let place = context.this_worktree()?;
     let objective = statement.objective.clone();
     let done = placing(context, statement, |statement| app::command::set::set(&place, &context.caller, statement))?;
     let has_started = objective.as_deref() == Some(done.card.goal.objective.as_str());

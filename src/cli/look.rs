@@ -13,8 +13,8 @@ use super::{Context, Exit, out};
 
 pub fn show(context: &Context, markdown: bool) -> Result<Exit, Error> {
     let card = app::command::show::show(&context.place()?)?;
-    let view =
-        || if markdown { view::markdown::text(&card).into() } else { view::show::text(&card, context.dialect()) };
+    let summary = || view::markdown::text(&app::command::show::earlier_in_queue(&card), &card);
+    let view = || if markdown { summary().into() } else { view::show::text(&card, context.dialect()) };
     context.out.either(|| json::goal(card.clone()), view);
     Ok(Exit::Done)
 }
@@ -32,7 +32,7 @@ pub fn list(context: &Context, all: bool, wanted: &[String]) -> Result<Exit, Err
         };
         context.out.message(format!("No goals{next}.\n"));
     } else {
-        context.out.view(view::list::table(&goals, &place.thread().path, out::columns()));
+        context.out.view(view::list::table(&goals, &place.thread().path, all, out::columns()));
     }
     Ok(Exit::Done)
 }

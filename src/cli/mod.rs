@@ -42,6 +42,11 @@ struct Context {
 
 impl Context {
     fn place(&self) -> Result<Place, Error> {
+        Place::reaching(&self.folder, self.thread.clone())
+    }
+
+    /// For commands that put a goal in this worktree, whatever threads the others have.
+    fn this_worktree(&self) -> Result<Place, Error> {
         Place::at(&self.folder, self.thread.clone())
     }
 
@@ -76,7 +81,7 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit, Error> {
             controls::report(context, resume::resume(&context.place()?, caller, message.as_deref())?)
         }
         Command::Accept => controls::report(context, accept::accept(&context.place()?, caller)?),
-        Command::Restore => controls::report(context, restore::restore(&context.place()?, caller)?),
+        Command::Restore => controls::report(context, restore::restore(&context.this_worktree()?, caller)?),
         Command::Rewind { target, .. } => {
             controls::report(context, rewind::rewind(&context.place()?, caller, &target.unwrap_or(Target::Undo))?)
         }

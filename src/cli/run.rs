@@ -1,6 +1,6 @@
 //! Commands that take a while: `run`, `check` and `wait`.
 
-use goal_state::app::driver::run::{Agent, Options};
+use goal_state::app::driver::run::{Agent, Launch, Options};
 use goal_state::app::place::Place;
 use goal_state::app::{self, Error};
 use goal_state::goal::command::Statement;
@@ -12,6 +12,8 @@ use goal_state::view::{json, line};
 use super::args::RunArgs;
 use super::progress::Progress;
 use super::{Context, Exit, controls};
+
+const TURN_TIMEOUT_SECONDS: u64 = 30 * 60;
 
 pub fn run(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
     match drive(context, arguments) {
@@ -26,10 +28,18 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
         placement: arguments.placement.get(),
         ..arguments.objective.statement(&arguments.terms, &context.folder)?
     };
-    let mut place = context.place()?;
-    let mut folder = std::path::absolute(&context.folder).unwrap_or_else(|_| context.folder.clone());
-    let agent = Agent::new(arguments.agent.as_deref().and_then(host::named), &arguments.words, &folder)?;
+    let mut place = if statement.objective.is_some() { context.this_worktree()? } else { context.place()? };
     let RunArgs { fresh, once, turn_timeout, wait_for_quota, events, .. } = *arguments;
+    let mut folder = std::path::absolute(&context.folder).unwrap_or_else(|_| context.folder.clone());
+    let (agent, words) = (arguments.agent.clone(), arguments.words.clone());
+    let typed = Launch { agent, words, folder: folder.clone(), fresh, turn_timeout, wait_for_quota };
+    let find =
+        |launch: &Launch| Agent::new(launch.agent.as_deref().and_then(host::named), &launch.words, &launch.folder);
+    // A mistyped agent must not cost a worktree.
+    let agent = typed.names_an_agent().then(|| find(&typed)).transpose()?;
+    if place.root() != context.this_worktree()?.root() {
+        folder = place.root().into();
+    }
     let progress = (!events).then(|| Progress::new(&context.out));
     let mut observe = |event: Event| match &progress {
         Some(progress) => progress.show(&event),
@@ -40,7 +50,22 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
         place = Place::at(&folder, context.thread.clone())?;
         observe(Event::Worktree { path: folder.to_string_lossy().into() });
     }
-    let options = Options { agent, folder, fresh, once, turn_timeout, wait_for_quota };
+    let (agent, launch) = match agent {
+        Some(agent) => (agent, typed),
+        None => {
+            let last = typed.over_the_last(&place)?;
+            observe(Event::Notice { message: format!("Going on with `{}`, as in the last run.", last.name()) });
+            if last.folder.starts_with(place.root()) {
+                folder.clone_from(&last.folder);
+            }
+            (find(&last)?, last)
+        }
+    };
+    let Launch { fresh, turn_timeout, wait_for_quota, .. } = launch;
+    let turn_timeout = turn_timeout.unwrap_or(TURN_TIMEOUT_SECONDS);
+    let options = Options { agent, launch, folder, fresh, once, turn_timeout, wait_for_quota };
+    let options_to_reach = reach(context, arguments, &place);
+    let mut observe = |event: Event| observe(event.for_a_reader_who_needs(&options_to_reach));
     let card = controls::placing(context, statement, |statement| {
         app::driver::run::run(&place, &context.caller, statement, &options, &mut observe)
     })?;
@@ -49,6 +74,14 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
         context.out.value(&json::goal(card));
     }
     Ok(exit)
+}
+
+/// The options that a later command needs in order to act on this run's goal.
+fn reach(context: &Context, arguments: &RunArgs, place: &Place) -> String {
+    let is_elsewhere = arguments.worktree.is_some() || context.folder.as_os_str() != ".";
+    let root = place.root().to_string_lossy();
+    let folder = is_elsewhere.then(|| format!("-C {} ", shlex::try_quote(&root).unwrap_or_default()));
+    folder.into_iter().chain(context.thread.iter().map(|id| format!("--thread {id} "))).collect()
 }
 
 pub fn check(context: &Context) -> Result<Exit, Error> {

@@ -65,7 +65,7 @@ fn board(context: &Context, mut fleet: Fleet, filtered: bool) -> io::Result<()> 
     let mut redraw = true;
     while goes_on() {
         if std::mem::take(&mut redraw) {
-            board.load_details(watch::look_closely);
+            board.load_details(watch::look_closely, watch::changes);
             screen.show(|picture| board.draw(picture))?;
         }
         let mut changed = false;

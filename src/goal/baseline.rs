@@ -94,6 +94,11 @@ impl Goal {
         self.baseline.as_ref()?.checks.iter().find(|first| first.run.command == check)
     }
 
+    /// What the tests of all checks said at the start.
+    pub fn first_tests(&self) -> Option<Counts> {
+        Counts::total(self.terms.checks.iter().filter_map(|check| self.first_run(check)?.tests))
+    }
+
     /// Keeps what the checks said of the files with this `digest`, and leaves their failures for the next brief.
     pub fn record_baseline(&mut self, results: &[CheckResult], digest: Option<&str>) {
         let mut baseline = self.start();

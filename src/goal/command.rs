@@ -68,7 +68,7 @@ pub struct Statement {
     pub unqueue: Option<usize>,
 }
 
-const SWITCHES: [&str; 5] = ["edit", "replace", "queue", "review", "no-review"];
+const SWITCHES: [&str; 7] = ["edit", "replace", "queue", "review", "no-review", "commit", "no-commit"];
 /// Bounds the search for trailing options in a text that is full of dashes.
 const MOST_TRAILING_OPTIONS: usize = 64;
 
@@ -172,6 +172,8 @@ impl Statement {
             }
             "review" => self.terms.review = Some(true),
             "no-review" => self.terms.review = Some(false),
+            "commit" => self.terms.commit = Some(true),
+            "no-commit" => self.terms.commit = Some(false),
             "unqueue" => {
                 let position =
                     option.value.parse().map_err(|_| "--unqueue takes a position in the queue, such as 1")?;

@@ -61,6 +61,17 @@ impl Goal {
         if measure(&draft.terms) != measure(&self.terms) {
             self.metric = None;
         }
+        // A new limit is the total that the user will see, whatever allowances the old one was given.
+        let (old, new, from) = (&self.terms.limits, &draft.terms.limits, &mut self.usage.allowance_from);
+        for (has_changed, from) in [
+            (old.turns != new.turns, &mut from.turns),
+            (old.seconds != new.seconds, &mut from.seconds),
+            (old.tokens != new.tokens, &mut from.tokens),
+        ] {
+            if has_changed {
+                *from = 0;
+            }
+        }
         self.objective = draft.objective;
         self.terms = draft.terms;
         changes

@@ -69,7 +69,7 @@ pub fn decide(goal: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Result
         _ => match pass(&mut progress)? {
             Passage::Open(receipt) => {
                 verification = Some(receipt);
-                if goal.terms.review { Next::Pause(gate::awaiting_review()) } else { Next::Complete }
+                finish(goal, facts, &mut progress)?
             }
             Passage::Halted(halt, receipt) => {
                 verification = receipt;
@@ -84,6 +84,21 @@ pub fn decide(goal: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Result
     }
     let handover = Handover::after(goal, turn, facts, &progress.missing);
     Ok(Decision { next, progress, handover, verification, scores })
+}
+
+/// What follows a gate that has passed. Exit 0 must not leave work uncommitted that the user asked to have committed.
+fn finish(goal: &Goal, facts: &Facts, progress: &mut Progress) -> Result<Next, Need> {
+    if goal.terms.review {
+        return Ok(Next::Pause(gate::awaiting_review()));
+    }
+    if !goal.terms.commit {
+        return Ok(Next::Complete);
+    }
+    let commit = facts.commit.as_ref().ok_or(Need::Commit)?;
+    let Some(gap) = Gap::of_check(commit) else { return Ok(Next::Complete) };
+    progress.missing.push(gap);
+    let (ending, output) = (commit.run.ending(), text::excerpt(text::tail(&commit.output, 400), 400));
+    Ok(Next::Pause(Reason::Error.because(format!("the gate passed, but `git commit` {ending}: {output}"))))
 }
 
 fn limit(goal: &Goal, turn: &Turn) -> Option<Next> {

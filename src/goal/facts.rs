@@ -19,6 +19,8 @@ pub struct Facts {
     pub broken_tests: Vec<String>,
     pub scrutiny: Option<Scrutiny>,
     pub judgement: Option<Judgement>,
+    /// How `git commit` went, for a goal that is to be committed.
+    pub commit: Option<CheckResult>,
     pub trial: Option<Trial>,
     /// Once this is known, the other facts are about the best files.
     pub undone: Option<Box<Undone>>,
@@ -43,6 +45,8 @@ pub enum Need {
     Trial,
     /// Not a question: put the best files back.
     Undo,
+    /// Not a question: the gate has passed, so commit.
+    Commit,
 }
 
 #[derive(Clone, Debug, Default)]

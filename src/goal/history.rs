@@ -7,6 +7,7 @@ use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::format;
+use super::suite::Counts;
 
 /// Every recorded turn. Entries stay as they were written, which keeps their unknown fields
 /// and makes a long history cheap to load and save.
@@ -25,6 +26,9 @@ pub struct Entry {
     /// What the runtime made of the turn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decision: Option<String>,
+    /// What the tests said after it, if the checks ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Counts>,
 }
 
 impl History {
@@ -63,6 +67,7 @@ impl Entry {
             Value::Object(fields) => Value::Object(fields),
             other => serde_json::json!({ "outcome": other }),
         };
+        let tests = serde_json::from_value(entry["tests"].take()).ok();
         let mut text = |key: &str| format::into_texts(entry[key].take());
         Self {
             turn: text("turn").first().and_then(|number| number.parse().ok()).unwrap_or(position),
@@ -70,6 +75,7 @@ impl Entry {
             actions: text("actions"),
             outcome: text("outcome").join("; "),
             decision: text("decision").pop(),
+            tests,
         }
     }
 }

@@ -10,6 +10,7 @@ pub mod command;
 pub mod control_word;
 mod controls;
 pub mod decide;
+pub mod delivery;
 pub mod doubt;
 pub mod experiment;
 mod facts;

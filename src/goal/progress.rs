@@ -5,6 +5,7 @@ use super::check_run::CheckResult;
 use super::format::is_default;
 use super::gap::Gap;
 use super::rut::{RETHINK_TURNS, Rut};
+use super::suite::Counts;
 use super::text;
 
 /// Checks that take no longer than this run after every turn that changed a file.
@@ -80,6 +81,9 @@ pub struct Checked {
     at: u64,
     /// How long they took.
     seconds: u64,
+    /// What their tests said, if they ran a known runner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Counts>,
 }
 
 fn subject<'a>(checks: impl Iterator<Item = &'a String>, files: Option<&str>) -> Option<String> {
@@ -89,7 +93,8 @@ fn subject<'a>(checks: impl Iterator<Item = &'a String>, files: Option<&str>) ->
 impl Checked {
     pub(super) fn new(results: &[CheckResult], files: Option<&str>, at: u64) -> Self {
         let seconds = results.iter().map(|result| result.run.seconds).sum::<f64>().ceil() as u64;
-        Self { subject: subject(results.iter().map(|result| &result.run.command), files), at, seconds }
+        let tests = Counts::total(results.iter().filter_map(|result| Some(result.suite.as_ref()?.counts)));
+        Self { subject: subject(results.iter().map(|result| &result.run.command), files), at, seconds, tests }
     }
 
     /// Whether running the checks again could say nothing new.
@@ -109,7 +114,7 @@ mod tests {
 
     #[test]
     fn only_slow_checks_wait_for_ten_times_their_cost_in_work() {
-        let taking = |seconds| Checked { subject: None, at: 100, seconds };
+        let taking = |seconds| Checked { subject: None, at: 100, seconds, tests: None };
         assert!(!taking(10).is_too_recent(100));
         assert!(taking(11).is_too_recent(209));
         assert!(!taking(11).is_too_recent(210));

@@ -10,6 +10,8 @@ use super::{Goal, Status, gap};
 impl Goal {
     pub fn record(&mut self, turn: &Turn, decision: Decision, now: Timestamp) {
         self.usage.add(turn.spent);
+        let new_run = decision.progress.checked.as_ref().filter(|run| self.progress.checked.as_ref() != Some(run));
+        let tests = new_run.and_then(|run| run.tests);
         self.progress = decision.progress;
         self.handover = decision.handover;
         self.waiting = None;
@@ -49,6 +51,7 @@ impl Goal {
             actions: turn.calls.actions.clone(),
             outcome: turn.report.outcome.clone(),
             decision: verdict,
+            tests,
         });
     }
 }

@@ -17,6 +17,7 @@ pub struct StatedTerms {
     pub max_tokens: Option<Limit>,
     pub judge: Option<Judge>,
     pub review: Option<bool>,
+    pub commit: Option<bool>,
 }
 
 impl StatedTerms {
@@ -87,6 +88,7 @@ impl StatedTerms {
         terms.limits.tokens = self.max_tokens.unwrap_or(terms.limits.tokens);
         terms.judge = self.judge.clone().unwrap_or(terms.judge);
         terms.review = self.review.unwrap_or(terms.review);
+        terms.commit = self.commit.unwrap_or(terms.commit);
         terms
     }
 

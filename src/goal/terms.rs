@@ -24,6 +24,9 @@ pub struct Terms {
     /// The user has the last word.
     #[serde(skip_serializing_if = "format::is_default")]
     pub review: bool,
+    /// The goal's changes are committed at the finish.
+    #[serde(skip_serializing_if = "format::is_default")]
+    pub commit: bool,
     #[serde(skip_serializing_if = "format::is_default")]
     pub read: Read,
     #[serde(flatten)]
@@ -70,6 +73,7 @@ impl Default for Terms {
             limits: Limits::default(),
             judge: Judge::Named(Judge::AUTO.into()),
             review: false,
+            commit: false,
             read: Read::default(),
             unknown: Unknown::new(),
         }
@@ -102,7 +106,11 @@ impl fmt::Display for Judge {
 impl Terms {
     /// Whether these terms start a program or rest on a record of the user's.
     pub fn need_approval(&self) -> bool {
-        !self.checks.is_empty() || !self.protect.is_empty() || self.metric.is_some() || self.judge.is_explicit()
+        !self.checks.is_empty()
+            || !self.protect.is_empty()
+            || self.metric.is_some()
+            || self.judge.is_explicit()
+            || self.commit
     }
 
     /// Whether there is anything to run before the work.
@@ -126,11 +134,11 @@ impl Terms {
     }
 
     /// Each term's wording, beside a number or list that tells apart values worded alike.
-    fn described(&self) -> [(&'static str, (String, String)); 9] {
+    fn described(&self) -> [(&'static str, (String, String)); 10] {
         fn term(shown: String, exact: impl fmt::Debug) -> (String, String) {
             (shown, format!("{exact:?}"))
         }
-        let Self { checks, protect, metric, limits, judge, review, check_timeout_seconds: timeout, .. } = self;
+        let Self { checks, protect, metric, limits, judge, review, commit, check_timeout_seconds: timeout, .. } = self;
         let origin = if self.read.checks.is_empty() { "" } else { " (read from the objective)" };
         [
             ("checks", term(quoted(checks) + origin, (checks, &self.read.checks))),
@@ -142,6 +150,7 @@ impl Terms {
             ("token limit", term(limits.tokens.describe(amount::tokens), limits.tokens)),
             ("judge", term(judge.to_string(), judge)),
             ("review", term(if *review { "on" } else { "off" }.into(), review)),
+            ("commit", term(if *commit { "on" } else { "off" }.into(), commit)),
         ]
     }
 }

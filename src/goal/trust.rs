@@ -190,10 +190,12 @@ fn has_more_room(goal: &Goal, saved: &Goal) -> bool {
 fn commands(terms: &Terms) -> Unapproved {
     let checks = terms.checks.iter().map(|check| format!("check: `{check}`"));
     let protect = terms.protect.iter().map(|pattern| format!("protected: `{pattern}`"));
+    let commit = terms.commit.then(|| "commit: `git commit` at the finish".into());
     let metric = terms.metric.iter().map(|metric| format!("score: {metric}"));
     checks
         .chain(protect)
         .chain(metric)
+        .chain(commit)
         .chain(terms.judge.is_explicit().then(|| format!("judge: {}", terms.judge)))
         .collect()
 }
@@ -210,6 +212,7 @@ pub fn is_matched_by(goal: &Goal, given: &StatedTerms, defaults: &Terms) -> bool
         && given.read.checks.iter().all(|check| own.read.checks.contains(check))
         && given.protect == own.protect
         && given.metric == own.metric
+        && (given.commit || !own.commit)
         && judge_matches
         && queued_commands(goal).next().is_none()
 }

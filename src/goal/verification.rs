@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::change::{Flag, How, Role};
 pub use super::check_run::CheckRun;
+use super::delivery::Delivery;
 use super::doubt::Doubt;
 use super::format::is_default;
 use super::timestamp::Timestamp;
@@ -45,6 +46,9 @@ pub struct Verification {
     /// A digest of the worker's changes, committed or not.
     #[serde(skip_serializing_if = "is_default")]
     pub tree: Option<String>,
+    /// Absent where the changes go unseen.
+    #[serde(skip_serializing_if = "is_default")]
+    pub changes: Option<Delivery>,
     /// The save did not reach the ledger, so nothing will bear this receipt out.
     #[serde(skip)]
     pub unrecorded: bool,

@@ -1,5 +1,6 @@
 //! One adapter for each agent CLI: events in, replies out, transcript, headless arguments and settings.
 
+mod allowed_tools;
 pub mod api_error;
 mod claude;
 mod codebuddy;
@@ -96,6 +97,11 @@ pub trait Host: setup::Setup + judge::Judging + Sync {
 
     /// For one headless turn with the brief on stdin. `extra` is the user's own.
     fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String>;
+
+    /// Arguments that let a headless worker run these shell lines, in a host that has a rule for single commands.
+    fn allowing(&self, _lines: &[String]) -> Vec<String> {
+        Vec::new()
+    }
 
     /// One line of a headless turn's stdout.
     fn read_stream_row(&self, row: &[u8], sink: Sink);

@@ -240,7 +240,11 @@ impl StreamRow<'_> {
             message.read_tools(sink);
             message.usage.inspect(|usage| sink(Signal::Spent { reply: message.id, tokens: tokens(*usage) }));
         }
-        self.permission_denials.iter().flatten().for_each(|_| sink(Signal::Denied));
+        for denial in self.permission_denials.iter().flatten() {
+            sink(Signal::Denied);
+            let denial: serde_json::Value = shaped(Some(denial)).unwrap_or_default();
+            denial["tool_input"]["command"].as_str().inspect(|line| sink(Signal::DeniedCommand(line)));
+        }
         if self.kind == "result" && self.is_error != Some(true) {
             sink(Signal::Said(self.result.as_deref().unwrap_or_default()));
             sink(Signal::Succeeded);

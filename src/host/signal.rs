@@ -25,6 +25,8 @@ pub enum Signal<'a> {
     Returned(Payload<'a>),
     /// The host refused a tool call.
     Denied,
+    /// The shell line of a call that it refused, where the host tells.
+    DeniedCommand(&'a str),
     /// The worker's latest message.
     Said(&'a str),
     /// More of the message that the worker is writing.

@@ -111,6 +111,17 @@ impl Thread {
         earlier
     }
 
+    /// The finished goals out of whose queue `goal` came, the latest first.
+    pub fn predecessors(&self, goal: &Goal) -> Vec<Goal> {
+        let mut kept: Vec<_> =
+            self.earlier().into_iter().map(|earlier| earlier.goal).filter(Goal::is_finished).collect();
+        let mut before = |later: &Goal| {
+            let position = kept.iter().position(|earlier| later.follows.as_ref() == Some(&earlier.goal_id))?;
+            Some(kept.swap_remove(position))
+        };
+        std::iter::successors(before(goal), before).collect()
+    }
+
     /// The runner's output goes with its goal.
     pub(super) fn drop_archive_before(&self, unix: i64) {
         for kept in self.archived().into_iter().filter(|kept| kept.micros / 1_000_000 < unix) {

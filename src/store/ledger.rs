@@ -7,6 +7,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::Thread;
 use crate::goal::amendments::Amendment;
 use crate::goal::{Goal, format, text};
@@ -25,6 +28,7 @@ const PATH: &str = "path";
 const ANSWERED: &str = "answered";
 /// The amendments as of the turn in progress, which the goal file gets only when that turn is saved.
 const AMENDED: &str = "amended";
+const LAST_RUN: &str = "run.json";
 const GONE: &str = "gone";
 const DAY: i64 = 24 * 3600;
 pub(super) const KEPT_SECONDS: i64 = 30 * DAY;
@@ -166,6 +170,16 @@ impl Entry {
         thread.shelve(&self.0, goal_id, |path| files::replace(path, &self.0.join(STAGING), bytes))
     }
 
+    /// How the runner was last started here. The worker must not be able to change it, and it may hold a key.
+    pub fn last_run<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_slice(&self.read(LAST_RUN)?).ok()
+    }
+
+    pub fn save_last_run(&self, thread: &Thread, run: &impl Serialize) -> Result<(), FileError> {
+        self.create(thread)?;
+        files::overwrite(&self.0.join(LAST_RUN), &serde_json::to_vec(run).expect("plain data"))
+    }
+
     fn manifest_path(&self, digest: &str) -> PathBuf {
         self.0.join(format!("protected-{}", text::digest(digest)))
     }
@@ -197,6 +211,36 @@ pub fn roots() -> Vec<PathBuf> {
     roots.sort_unstable();
     roots.dedup();
     roots
+}
+
+/// The threads whose worktree has been removed or moved.
+pub fn without_a_folder() -> Vec<Thread> {
+    entries().filter_map(|entry| entry.thread()).filter(|thread| !thread.root.exists()).collect()
+}
+
+/// If `file` is what we last saved in a folder that is gone, that folder has moved here. Its records then follow it,
+/// with those of the worktrees inside it. Returns whether they did.
+pub(super) fn follow_move(thread: &Thread, file: &[u8]) -> bool {
+    if Entry::of(thread).is_none_or(|entry| entry.0.exists()) {
+        return false;
+    }
+    let gone = without_a_folder();
+    let saved_it = |old: &&Thread| {
+        old.id == thread.id && Entry::of(old).and_then(|entry| entry.read(LAST)).as_deref() == Some(file)
+    };
+    let Some(origin) = gone.iter().find(saved_it) else { return false };
+    for old in &gone {
+        let Ok(inside) = old.root.strip_prefix(&origin.root) else { continue };
+        let new =
+            Thread::new(&thread.root.components().chain(inside.components()).collect::<PathBuf>(), old.id.clone());
+        super::snapshots::follow_move(&old.root, &new.root);
+        if let Some((from, to)) = Entry::of(old).zip(Entry::of(&new))
+            && fs::rename(&from.0, &to.0).is_ok()
+        {
+            files::overwrite(&to.0.join(PATH), new.path.to_string_lossy().as_bytes()).or_log("note a move");
+        }
+    }
+    true
 }
 
 /// Drops goals 30 days after their files were found gone. Looks once a day at most.

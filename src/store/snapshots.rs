@@ -250,6 +250,11 @@ impl Snapshots {
     }
 }
 
+pub(super) fn follow_move(old_root: &Path, new_root: &Path) {
+    // It fails if it has been done for another thread of that worktree.
+    let _ = all_stores().map(|stores| fs::rename(stores.join(name_of(old_root)), stores.join(name_of(new_root))));
+}
+
 fn lock(store: &Path) -> Result<Lock, FileError> {
     let path = store.join("lock");
     Lock::acquire(&path, PATIENCE)?.ok_or(io::ErrorKind::TimedOut.into()).at("lock", &path)

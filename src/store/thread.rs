@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::folder::GOAL_FOLDER;
-use super::ledger::{Entry, Saved};
+use super::ledger::{self, Entry, Saved};
 use super::note::Note;
 use super::session::Session;
 use super::{Locked, StoreError};
@@ -118,7 +118,11 @@ impl Thread {
     /// `driving` is for hooks and the runner, which need no proof that they are live.
     pub(super) fn appraise(&self, bytes: &[u8], driving: bool) -> Result<Stored, StoreError> {
         let mut goal = self.parse(bytes)?;
-        let found = Entry::of(self).map_or(Saved::Other(None), |entry| entry.compare(self, bytes));
+        let compare = || Entry::of(self).map_or(Saved::Other(None), |entry| entry.compare(self, bytes));
+        let found = match compare() {
+            Saved::Other(None) if goal.baseline.is_some() && ledger::follow_move(self, bytes) => compare(),
+            found => found,
+        };
         let note = self.note();
         let was_unapproved = goal.is_paused_for(pause::Reason::Unapproved);
         let (foreign, unapproved, saved) = match found {

@@ -78,6 +78,10 @@ impl Checkout {
         self.repository.refname_to_id("HEAD").ok().map(|id| id.to_string())
     }
 
+    pub fn has_commit(&self, commit: &str) -> bool {
+        Oid::from_str_ext(commit, self.object_format()).is_ok_and(|id| self.repository.find_commit(id).is_ok())
+    }
+
     /// Whether `branch` was made after a time on the files' clock.
     pub fn was_started_since(&self, branch: &str, since_ns: i64) -> bool {
         const FILE_CLOCK_TICK: i64 = 10_000_000;

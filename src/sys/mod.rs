@@ -1,6 +1,7 @@
 //! Git, processes, files, the clock and the environment. All platform code is here.
 
 pub mod clock;
+pub mod commit;
 pub mod env;
 pub mod files;
 pub mod git;

@@ -111,11 +111,10 @@ impl Card {
         let say = |words: &str| dialect.say(words);
         let goal = &self.goal;
         let driver = goal.owner.as_ref().map(|owner| owner.driver);
-        let carry_on = match (driver, self.host, goal.owner.as_ref().and_then(|owner| owner.host.as_ref())) {
+        let carry_on = match (driver, self.host) {
             _ if dialect != Dialect::SHELL => say("continue"),
-            (Some(Driver::Runner), Some(_), Some(name)) => say(&format!("run --agent {name}")),
-            (Some(Driver::Runner), ..) => say("run -- COMMAND"),
-            (_, Some((title, typed)), _) => format!("{} in {title}", typed.say("continue")),
+            (Some(Driver::Runner), _) => say("run"),
+            (_, Some((title, typed))) => format!("{} in {title}", typed.say("continue")),
             _ => format!("{} or {}", say("continue"), say("run --agent HOST")),
         };
         // `run` resumes by itself, while a `resume` from a shell starts nothing.
@@ -140,6 +139,9 @@ impl Card {
             (State::Paused, Some(Reason::Review)) => {
                 format!("{} completes it; {} sends it back", say("accept"), resume_with("what to change"))
             }
+            (State::Paused, Some(Reason::Error)) if goal.verification.as_ref().is_some_and(|found| found.passed) => {
+                format!("{} tries the commit again; {resume} sends the worker back", say("accept"))
+            }
             (State::Paused, Some(Reason::Unapproved)) => {
                 format!("{} approves the file as it is; {} undoes a change", say("resume"), say("restore"))
             }
@@ -156,6 +158,9 @@ impl Card {
             (State::Paused, _) => format!("{resume} carries on"),
             (State::Complete, _) if !goal.is_finished() => {
                 format!("{} reopens it; {} vouches for it", say("resume"), say("accept"))
+            }
+            (State::Complete, _) if goal.delivery().is_some_and(|changes| changes.total > 0) => {
+                format!("{} shows the work to review; {} starts another", say("diff"), say("set <objective>"))
             }
             (State::Complete, _) => format!("{} starts another", say("set <objective>")),
         }

@@ -3,7 +3,7 @@
 use crate::goal::command::Dialect;
 use crate::goal::text;
 
-const WORDS: [(&str, &str); 10] = [
+const WORDS: [(&str, &str); 12] = [
     ("OBJECTIVE", "start a goal, such as: make the tests pass; don't touch the tests; stop after 20 turns"),
     ("status", "see where it stands"),
     ("edit TEXT", "change the objective, or the terms with --check CMD, --protect GLOB, --max-turns N"),
@@ -11,6 +11,8 @@ const WORDS: [(&str, &str); 10] = [
     ("resume", "go on after a pause"),
     ("diff", "see what it has changed"),
     ("rewind N", "put the files back as they were after that turn"),
+    ("diff [TURN]", "see what it changed"),
+    ("rewind TURN", "put the files back as they were after that turn"),
     ("accept", "complete it on your word"),
     ("clear", "remove it"),
     ("restore", "bring back a cleared or replaced goal"),

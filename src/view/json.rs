@@ -70,6 +70,9 @@ pub fn log(log: Log) -> Value {
         if let Some(path) = log.outputs.get(&entry.turn) {
             value["output"] = path.to_string_lossy().into();
         }
+        if let Some(changes) = log.changes.get(&entry.turn) {
+            value["changes"] = json!(changes);
+        }
         value
     };
     let history: Vec<_> = log.card.goal.history.entries().map(entry).collect();

@@ -1,6 +1,7 @@
 //! A goal in one line.
 
 use super::card::{Card, State};
+use super::delivery;
 use crate::goal::command::Dialect;
 use crate::goal::{amount, gap, text};
 
@@ -31,6 +32,9 @@ pub fn news(card: &Card, dialect: Dialect) -> String {
     let why = card.why().unwrap_or_default();
     let why = why.trim_end_matches('.');
     let next = card.next_step(dialect);
+    let changed = goal.delivery().filter(|changes| changes.total > 0).map(delivery::summary);
+    let changed = changed.map(|summary| format!("\nChanged {summary}. {} shows it.", dialect.say("diff")));
+    let changed = changed.unwrap_or_default();
     let line = match &card.state {
         State::Running | State::Ready if goal.history.is_empty() => {
             format!("Goal started: {}", goal.objective.excerpt(100))
@@ -44,10 +48,10 @@ pub fn news(card: &Card, dialect: Dialect) -> String {
             let score = goal.handover.checklist.score().map(|score| format!(" ({score} ticked)")).unwrap_or_default();
             format!("Goal turn {}: {}{score}", goal.budget(goal.turns(), card.unsaved).turns, news.unwrap_or_default())
         }
-        State::Complete => format!("Goal complete in {}; {why}.", spent(card)),
+        State::Complete => format!("Goal complete in {}; {why}.{changed}", spent(card)),
         State::Blocked => format!("Goal blocked: {why}\nNext: {next}."),
         State::Waiting { .. } => format!("Goal waiting {why}."),
-        State::Paused => format!("Goal paused after {}: {why}.\nNext: {next}.", spent(card)),
+        State::Paused => format!("Goal paused after {}: {why}.{changed}\nNext: {next}.", spent(card)),
         State::Held | State::Stalled(_) => format!("Goal {}: {why}.\nNext: {next}.", card.label()),
     };
     text::inert(&line).into_owned()

@@ -12,10 +12,10 @@ use crate::goal::command::Dialect;
 const COLUMNS: Columns = Columns { figures: &[Figure::Turn, Figure::Age], latest: false };
 const LEAST_ROOM_FOR_NEWS: usize = 20;
 
-/// `here` is the goal file that commands in this folder act on.
-pub fn table(goals: &[Listed], here: &Path, screen: usize) -> Styled {
+/// `here` is the goal file that commands in this folder act on. With `all`, each row names its repository.
+pub fn table(goals: &[Listed], here: &Path, all: bool, screen: usize) -> Styled {
     let elsewhere = goals.iter().any(|goal| listed::path(goal).parent() != here.parent());
-    let table = Table::new(goals, &COLUMNS, elsewhere, screen);
+    let table = Table::new(goals, &COLUMNS, all || elsewhere, screen);
     let under = |style, text: &str| Styled::from(" ".repeat(INDENT)) + paint(style, text) + "\n";
     let mut page = table.heading() + "\n";
     for goal in goals {

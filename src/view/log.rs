@@ -4,15 +4,19 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::card::Card;
-use super::paint::{BOLD, DIM, PLAIN, Styled, WARN, paint};
+use super::paint::{BOLD, BUSY, DIM, PLAIN, Styled, WARN, paint};
 use super::receipt;
-use crate::goal::Edit;
 use crate::goal::amendments::Amendment;
+use crate::goal::delivery::Delivery;
+use crate::goal::rewind::Rewind;
+use crate::goal::{Edit, text};
 
 pub struct Log {
     pub card: Card,
     /// By turn, the file with all that the runner's agent printed.
     pub outputs: BTreeMap<u64, PathBuf>,
+    /// By turn, what it changed, where this machine has its snapshots.
+    pub changes: BTreeMap<u64, Delivery>,
     /// It is no longer the thread's goal.
     pub earlier: bool,
 }
@@ -34,7 +38,10 @@ pub fn text(log: &Log) -> Styled {
     let amended = |said: &Amendment| {
         paint(WARN, &format!("amended {}", receipt::amendment_line(said).replace('\n', "\n  "))) + "\n"
     };
+    let mut rewinds = goal.rewinds.iter().peekable();
+    let mut tests = goal.first_tests();
     for entry in goal.history.entries() {
+        page.extend(std::iter::from_fn(|| rewinds.next_if(|rewind| rewind.turn <= entry.turn)).map(rewound));
         page.extend(std::iter::from_fn(|| amendments.next_if(|said| said.turn <= entry.turn)).map(amended));
         page.extend(std::iter::from_fn(|| edits.next_if(|edit| edit.turn <= entry.turn)).map(edited));
         page += heading(entry.turn, &entry.ts);
@@ -42,11 +49,18 @@ pub fn text(log: &Log) -> Styled {
         if !entry.outcome.is_empty() {
             page += detail(PLAIN, &entry.outcome);
         }
+        let files = log.changes.get(&entry.turn).map(changed);
+        let failing = entry.tests.map(|now| now.failing_since(tests.replace(now)));
+        let figures: Vec<_> = files.into_iter().chain(failing).collect();
+        if !figures.is_empty() {
+            page += detail(BUSY, &figures.join(" · "));
+        }
         page.extend(entry.decision.map(|decision| detail(PLAIN, &format!("→ {decision}"))));
         page.extend(output(entry.turn));
     }
     page.extend(amendments.map(amended));
     page.extend(edits.map(edited));
+    page.extend(rewinds.map(rewound));
     // `show` has the answer of the current goal.
     if log.earlier {
         page.extend(goal.answer().map(|answer| paint(BOLD, "answer") + "\n" + detail(PLAIN, answer)));
@@ -63,4 +77,18 @@ pub fn text(log: &Log) -> Styled {
         page += paint(card.style(), &format!("\n{}: {why}", card.label())) + "\n";
     }
     page
+}
+
+/// `src/a.rs, src/b.rs +40 −3`
+fn changed(changes: &Delivery) -> String {
+    const NAMED: usize = 3;
+    let names: Vec<_> = changes.files.iter().take(NAMED).map(|file| text::excerpt(&file.path, 80)).collect();
+    let more = if changes.total > NAMED { format!(" and {} more", changes.total - NAMED) } else { String::new() };
+    format!("{}{more} {}", names.join(", "), changes.lines)
+}
+
+fn rewound(rewind: &Rewind) -> Styled {
+    let what = if rewind.unfinished { "began to rewind" } else { "rewound" };
+    let way_back = format!("`goal-state rewind {}` brings back what was there", rewind.short_id());
+    paint(WARN, &format!("{what} the files to how they were {}; {way_back}", rewind.to)) + "\n"
 }

@@ -1,15 +1,34 @@
 //! A summary with the receipt, for a pull request.
 
 use super::card::Card;
-use super::{receipt, score, show};
+use super::{delivery, receipt, score, show};
 use crate::goal::text;
 use crate::goal::verification::Proof;
 
-pub fn text(card: &Card) -> String {
+/// `earlier` are the goals out of whose queue this one came, in their order.
+pub fn text(earlier: &[Card], card: &Card) -> String {
+    if earlier.is_empty() && card.goal.queue.is_empty() {
+        return summary("Goal", card);
+    }
+    let total = earlier.len() + 1 + card.goal.queue.len();
+    let title = |position: usize| format!("Goal {position} of {total}");
+    let mut pages: Vec<_> =
+        (1..).zip(earlier.iter().chain([card])).map(|(at, card)| summary(&title(at), card)).collect();
+    for draft in &card.goal.queue {
+        pages.push(format!("## {}\n\n{}\n\n**queued**\n", title(pages.len() + 1), quote(draft.objective.as_str())));
+    }
+    pages.join("\n")
+}
+
+fn quote(objective: &str) -> String {
+    objective.lines().map(|line| format!("> {}", literal(line))).collect::<Vec<_>>().join("\n")
+}
+
+fn summary(title: &str, card: &Card) -> String {
     let goal = &card.goal;
-    let quote: Vec<_> = goal.objective.as_str().lines().map(|line| format!("> {}", literal(line))).collect();
+    let quote = quote(goal.objective.as_str());
     let why = card.why().map(|why| format!(", {}", literal(&why))).unwrap_or_default();
-    let mut page = format!("## Goal\n\n{}\n\n**{}**{why} · {}\n", quote.join("\n"), card.label(), show::usage(card));
+    let mut page = format!("## {title}\n\n{quote}\n\n**{}**{why} · {}\n", card.label(), show::usage(card));
     let mut section = |title: &str, items: Vec<String>| {
         if !items.is_empty() {
             page += &format!("\n### {title}\n\n- {}\n", items.join("\n- "));
@@ -26,22 +45,20 @@ pub fn text(card: &Card) -> String {
         let proof =
             |proof: &Proof| format!("[x] {}. Evidence: {}", literal(&proof.requirement), literal(&proof.evidence));
         section("The worker's audit", found.audit.iter().map(proof).collect());
-        let protected =
-            found.protected_files.map(|files| format!("{} unchanged", text::count(files, "protected file")));
-        let checks = found.checks.iter().map(|run| format!("Check {}", receipt::proven_line(goal, run)));
-        let judge = found.judge.iter().map(|ruling| {
-            format!("Judge {} {}: {}", ruling.by, if ruling.ok { "agreed" } else { "refused" }, ruling.reason)
-        });
         let tree = receipt::tree_line(card, found).map(|tree| format!("Tree: {tree}"));
         section(
             "Run by goal-state",
-            protected.into_iter().chain(checks).chain(judge).chain(tree).map(|line| literal(&line)).collect(),
+            receipt::run_by_us(goal, found).into_iter().chain(tree).map(|line| literal(&line)).collect(),
         );
         section("Doubts", found.doubts.iter().map(|doubt| literal(&receipt::doubt_line(doubt))).collect());
         section(
             "Changes to tests and build files",
             found.flagged.iter().map(|flag| literal(&flag.to_string())).collect(),
         );
+    }
+    if let Some(changes) = goal.delivery() {
+        let lines = [delivery::summary(changes)].into_iter().chain(delivery::files(changes, usize::MAX));
+        section("What changed", lines.map(|line| literal(&line)).collect());
     }
     if !goal.is_complete() {
         section("Checklist", goal.handover.checklist.score().into_iter().map(|score| score + " ticked").collect());

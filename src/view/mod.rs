@@ -2,6 +2,7 @@
 
 pub mod board;
 pub mod card;
+pub mod delivery;
 pub mod diff;
 pub mod help;
 pub mod json;

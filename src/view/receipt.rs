@@ -13,6 +13,16 @@ pub(super) fn proven_line(goal: &Goal, run: &CheckRun) -> String {
     check_line(run) + &start.unwrap_or_default()
 }
 
+/// The parts of the gate that ran, a line each.
+pub(super) fn run_by_us(goal: &Goal, receipt: &Verification) -> Vec<String> {
+    let protected = receipt.protected_files.map(|files| format!("{} unchanged", text::count(files, "protected file")));
+    let checks = receipt.checks.iter().map(|run| format!("Check {}", proven_line(goal, run)));
+    let judge = receipt.judge.iter().map(|ruling| {
+        format!("Judge {} {}: {}", ruling.by, if ruling.ok { "agreed" } else { "refused" }, ruling.reason)
+    });
+    protected.into_iter().chain(checks).chain(judge).collect()
+}
+
 pub(super) fn doubt_line(doubt: &Doubt) -> String {
     let explained = doubt.explained.as_ref().map(|words| format!("\n  the worker says: {words}"));
     doubt.what.clone() + &explained.unwrap_or_default()
@@ -36,8 +46,16 @@ pub(super) fn amendment_line(amendment: &Amendment) -> String {
 }
 
 pub(super) fn tree_line(card: &Card, receipt: &Verification) -> Option<String> {
-    let commit =
-        receipt.commit.as_ref().map(|commit| format!("commit {}, ", text::head(commit, 10))).unwrap_or_default();
+    let commit = receipt.commit.as_ref().map(|commit| text::head(commit, 10));
+    let commit = match (commit, card.goal.delivery()) {
+        (None, _) => String::new(),
+        // A commit that lacks the work must not pass for it.
+        (Some(commit), Some(changes)) if changes.git.as_ref().is_some_and(|git| !git.committed) => {
+            format!("uncommitted work on top of commit {commit}, ")
+        }
+        (Some(_), Some(changes)) if changes.total > 0 => String::new(),
+        (Some(commit), _) => format!("commit {commit}, "),
+    };
     let since = card
         .tree_changed
         .map_or("", |changed| if changed { "; the files have changed since" } else { "; still the same" });

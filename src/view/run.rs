@@ -131,6 +131,14 @@ impl Event {
         Self::Stopped { status: card.goal.status.name(), reason: json::reason(card), verified, message }
     }
 
+    /// Puts global options, such as `-C DIR `, into the commands that the last line suggests.
+    pub fn for_a_reader_who_needs(mut self, options: &str) -> Self {
+        if let Self::Stopped { message, .. } = &mut self {
+            *message = message.replace("`goal-state ", &format!("`goal-state {options}"));
+        }
+        self
+    }
+
     /// The line that stays in a log. A tool call is cut to `columns`.
     pub fn line(&self, columns: usize) -> Option<Styled> {
         Some(match self {
@@ -154,6 +162,8 @@ impl Event {
             ),
             Self::Kept { score, .. } => paint(GOOD, &format!("  ✓ kept at {}", metric::show((*score)?))),
             Self::JudgeStarted { by } => paint(DIM, &format!("  asking the judge, {by}")),
+            // The question follows in the line that ends the run.
+            Self::Reported { claim: Some("blocked"), .. } => paint(PLAIN, "  worker says blocked"),
             Self::Reported { claim, outcome, .. } => {
                 let says = claim.filter(|claim| *claim != "working").map(|claim| format!(" says {claim}"));
                 let outcome = Some(text::excerpt(outcome, 200)).filter(|outcome| !outcome.is_empty());

@@ -2,7 +2,7 @@
 
 use super::card::{Card, State};
 use super::paint::{BAD, BOLD, DIM, PLAIN, Rows, Styled, WARN, paint};
-use super::{receipt, score, terms};
+use super::{delivery, receipt, score, terms};
 use crate::goal::command::Dialect;
 use crate::goal::gap::Gap;
 use crate::goal::limits::Gauge;
@@ -40,7 +40,7 @@ fn page(card: &Card, dialect: Dialect, shorten: &dyn Fn(&str) -> String) -> Styl
     match goal.answer() {
         Some(answer) => rows.add("answer", PLAIN, &shorten(answer)),
         None => {
-            rows.list("last", PLAIN, goal.history.last().map(|entry| text::excerpt(&entry.outcome, 300)));
+            rows.list("last", PLAIN, last_outcome(card));
             rows.list("checklist", PLAIN, goal.handover.checklist.score());
         }
     }
@@ -48,6 +48,9 @@ fn page(card: &Card, dialect: Dialect, shorten: &dyn Fn(&str) -> String) -> Styl
     match &goal.verification {
         Some(verification) if verification.tree.is_some() => receipt::add_rows(&mut rows, card, verification),
         _ => add_terms(&mut rows, card),
+    }
+    if let Some(changes) = goal.delivery() {
+        delivery::add_rows(&mut rows, changes);
     }
     rows.list("edited", WARN, goal.edits.iter().map(receipt::edit_line));
     rows.list(
@@ -69,6 +72,12 @@ fn page(card: &Card, dialect: Dialect, shorten: &dyn Fn(&str) -> String) -> Styl
     status + " " + place + "\n" + paint(BOLD, &shorten(goal.objective.as_str())) + "\n\n" + rows.0
 }
 
+/// Unless it is the question, which has its own row.
+fn last_outcome(card: &Card) -> Option<String> {
+    let last = card.goal.history.last().filter(|entry| !card.goal.blockers.contains(&entry.outcome))?;
+    Some(text::excerpt(&last.outcome, 300))
+}
+
 fn add_terms(rows: &mut Rows, card: &Card) {
     let goal = &card.goal;
     if goal.is_complete() {
@@ -82,6 +91,9 @@ fn add_terms(rows: &mut Rows, card: &Card) {
         PLAIN,
         goal.terms.checks.iter().map(|check| terms::standing(goal, check) + &terms::origin(goal, check)),
     );
+    if let Some(now) = goal.progress.checked.as_ref().and_then(|checked| checked.tests).filter(|_| goal.turns() > 0) {
+        rows.add("tests", PLAIN, &format!("{}, {} passing", now.failing_since(goal.first_tests()), now.passed));
+    }
     terms::add_files(rows, goal);
     rows.add("judge", PLAIN, &terms::judge(card));
     terms::add_provisos(rows, card);

@@ -2,6 +2,7 @@
 //! that the caller asks for, of which a narrow screen gets fewer.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
@@ -98,7 +99,7 @@ impl Table {
         let shown = columns.figures.iter().filter(|figure| screen >= figure.needs_screen());
         let figures: Vec<_> = shown.map(|figure| (*figure, figure.width(goals))).collect();
         let room = screen.saturating_sub(INDENT + figures.iter().map(|(_, width)| width).sum::<usize>());
-        let wanted = |goal| listed::name(goal).width() + if folders { folder(goal).width() + ": ".len() } else { 0 };
+        let wanted = |goal| branches(goal).width() + if folders { folder(goal).width() + ": ".len() } else { 0 };
         let widest = goals.iter().map(wanted).fold("BRANCH".len(), usize::max);
         let branch = (widest + 1).min(if screen < ROOM_FOR_TEXT { room } else { (room / 2).min(WIDEST_BRANCH) });
         // The last cell needs no space after it.
@@ -140,10 +141,10 @@ impl Table {
 
     /// The folder is cut before the branch is, and the branch at its start, since branches tend to differ at the end.
     fn branch_cell(&self, goal: &Listed) -> Styled {
-        let name = listed::name(goal);
+        let name = branches(goal);
         let room = self.branch.saturating_sub(name.width() + ": ".len() + 1).max(self.branch / 4).max(1);
         let folder = if self.folders { fit(&folder(goal), room) + ": " } else { String::new() };
-        let name = fit_end(name, self.branch.saturating_sub(folder.width() + 1));
+        let name = fit_end(&name, self.branch.saturating_sub(folder.width() + 1));
         cell(PLAIN, &(folder + &name), self.branch)
     }
 
@@ -170,6 +171,17 @@ fn bar(gauge: Gauge) -> Styled {
     paint(if share >= 0.9 { WARN } else { PLAIN }, &"█".repeat(full)) + paint(DIM, &"░".repeat(BAR - full))
 }
 
+/// The repository's name for a worktree that `--worktree` made, whose own name only repeats its branch.
 fn folder(goal: &Listed) -> Cow<'_, str> {
-    listed::root(goal).file_name().unwrap_or_default().to_string_lossy()
+    let root = listed::root(goal);
+    let is_ours = root.parent().is_some_and(|parent| parent.ends_with(".claude/worktrees"));
+    root.ancestors().nth(if is_ours { 3 } else { 0 }).and_then(Path::file_name).unwrap_or_default().to_string_lossy()
+}
+
+/// With the branch that the worker has started.
+fn branches(goal: &Listed) -> Cow<'_, str> {
+    match goal.as_ref().ok().and_then(|card| card.goal.work_branch.as_ref()) {
+        Some(work_branch) => format!("{} → {work_branch}", listed::name(goal)).into(),
+        None => listed::name(goal).into(),
+    }
 }

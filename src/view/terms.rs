@@ -107,6 +107,9 @@ pub(super) fn add_provisos(rows: &mut Rows, card: &Card) {
     if terms.review {
         rows.add("review", PLAIN, "you have the last word");
     }
+    if terms.commit {
+        rows.add("commit", PLAIN, "the changes are committed at the finish");
+    }
 }
 
 fn driving_host(card: &Card) -> Option<&'static str> {

@@ -94,11 +94,7 @@ fn a_goal_resumed_after_its_runner_left_is_stalled_and_one_under_cron_is_ready()
     let project = Sandbox::new();
     let agent = ["--", "sh", "-c", "echo $$ > progress; echo 'GOAL working: on it'"];
     project.run(&[&["run", "work", "--max-turns", "1"], &agent[..]].concat()).exits(4);
-    project
-        .run(&["resume"])
-        .succeeds()
-        .prints("its runner has exited")
-        .prints("`goal-state run -- COMMAND` carries on");
+    project.run(&["resume"]).succeeds().prints("its runner has exited").prints("`goal-state run` carries on");
 
     project.run(&[&["run", "--once", "--max-turns", "9"], &agent[..]].concat()).exits(4);
     assert_eq!(project.goal()["state"], "ready");

@@ -34,6 +34,7 @@ mod schema;
 mod sentence;
 mod set;
 mod setup;
+mod ship;
 mod sizes;
 mod slash_words;
 mod steps;

@@ -1,11 +1,14 @@
 //! `diff`. Nothing here writes or creates anything.
 
+use std::collections::BTreeMap;
+
 use crate::app::Error;
 use crate::app::engine::patches;
 use crate::app::engine::work::WorkView;
 use crate::app::engine::workspace::Workspace;
 use crate::app::place::Place;
 use crate::goal::Goal;
+use crate::goal::delivery::Delivery;
 use crate::goal::patch::FilePatch;
 use crate::goal::rewind::Target;
 use crate::store::Thread;
@@ -15,7 +18,7 @@ use crate::sys::listing::Id;
 
 /// What `turn` changed, or with none the whole goal.
 pub fn diff(place: &Place, turn: Option<u64>) -> Result<Vec<FilePatch>, Error> {
-    let (thread, stored) = place.load()?;
+    let (thread, stored) = place.load_to_read()?;
     of_goal(&thread, &stored.goal, turn)
 }
 
@@ -38,6 +41,18 @@ pub fn of_goal(thread: &Thread, goal: &Goal, turn: Option<u64>) -> Result<Vec<Fi
         }
     };
     Ok(patches::between(&snapshots, before, after).at("read the snapshots of", &thread.root)?)
+}
+
+/// What each of the latest turns changed.
+pub(super) fn of_each_turn(thread: &Thread, goal: &Goal) -> BTreeMap<u64, Delivery> {
+    const MOST_TURNS: usize = 500;
+    let snapshots = Snapshots::of(thread, &goal.goal_id);
+    let timeline = snapshots.timeline();
+    let changes = |turn: u64| {
+        let patches = patches::between(&snapshots, timeline.start_of(turn)?, timeline.end_of(turn)?).ok()?;
+        (!patches.is_empty()).then(|| (turn, Delivery::new(&patches, None)))
+    };
+    (1..=goal.turns()).rev().take(MOST_TURNS).filter_map(changes).collect()
 }
 
 fn first_snapshot(goal: &Goal) -> Option<Id> {

@@ -2,7 +2,7 @@
 
 use super::{control, set, terms};
 use crate::app::caller::Caller;
-use crate::app::engine::{best_files, new_goal, protection};
+use crate::app::engine::{best_files, delivery, new_goal, protection};
 use crate::app::place::Place;
 use crate::app::{Done, Error};
 use crate::goal::command::Statement;
@@ -41,6 +41,9 @@ pub(in crate::app) fn apply(
     renew: bool,
 ) -> Result<Option<String>, Error> {
     let (draft, untaken) = terms::draft(&place.workspace, caller, statement, Some(goal))?;
+    if draft.terms.commit && !goal.terms.commit {
+        delivery::require_clean(thread, &place.workspace, Some(goal))?;
+    }
     let unqueued = statement.unqueue.map(|position| unqueue(goal, position)).transpose()?;
     let renews = draft.terms.protect != goal.terms.protect || (renew && statement.terms.protect.is_some());
     let mut changes = goal.edit(draft);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::show;
+use super::{diff, show};
 use crate::app::Error;
 use crate::app::place::Place;
 use crate::store::{Stored, Thread};
@@ -36,13 +36,22 @@ pub fn logs(place: &Place, all: bool) -> Result<(Vec<Log>, bool), Error> {
     let mut logs: Vec<_> =
         earlier.into_iter().rev().map(|(_, goal, past)| log(past, Stored::new(goal), true)).collect();
     logs.extend(current.map(|stored| log(&thread, stored, false)));
+    if all && place.branch().is_some() {
+        logs.splice(..0, place.of_removed_worktrees().into_iter().map(|(thread, stored)| log(&thread, stored, true)));
+    }
     if logs.is_empty() {
-        return Err(place.no_goal());
+        let (thread, stored) = place.load_to_read()?;
+        logs.push(log(&thread, stored, false));
     }
     let shown = logs.split_off(if all { 0 } else { logs.len() - 1 });
     Ok((shown, !logs.is_empty()))
 }
 
 pub fn log(thread: &Thread, stored: Stored, earlier: bool) -> Log {
-    Log { outputs: thread.outputs(&stored.goal), card: show::card(thread, stored), earlier }
+    Log {
+        changes: diff::of_each_turn(thread, &stored.goal),
+        outputs: thread.outputs(&stored.goal),
+        card: show::card(thread, stored),
+        earlier,
+    }
 }

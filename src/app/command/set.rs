@@ -2,7 +2,7 @@
 
 use super::{show, terms};
 use crate::app::caller::Caller;
-use crate::app::engine::{baseline, first_score, new_goal};
+use crate::app::engine::{baseline, delivery, first_score, new_goal};
 use crate::app::place::Place;
 use crate::app::{Done, Error, PATIENCE};
 use crate::goal::Goal;
@@ -63,6 +63,10 @@ pub(in crate::app) fn without_baseline(place: &Place, caller: &Caller, statement
         }
         unfinished => (unfinished, Vec::new()),
     };
+    if draft.terms.commit {
+        let ahead = unfinished.as_ref().filter(|_| statement.placement != Some(Placement::Replace));
+        delivery::require_clean(&thread, &place.workspace, ahead.map(|stored| &stored.goal))?;
+    }
     let (mut stored, headline, notices) = match (unfinished, statement.placement) {
         (Some(stored), None) => {
             let state = show::card(&thread, stored.clone()).label();

@@ -4,19 +4,26 @@ use std::path::Path;
 
 use crate::app::Error;
 pub use crate::app::engine::card::card;
-use crate::app::engine::recheck;
 use crate::app::engine::workspace::Workspace;
+use crate::app::engine::{delivery, recheck};
 use crate::app::place::Place;
 use crate::host;
-use crate::store::Thread;
 use crate::store::folder;
 use crate::store::session::Session;
+use crate::store::{Stored, Thread};
 use crate::view::card::Card;
 
 /// The goal here, and whether the tree has changed since its receipt.
 pub fn show(place: &Place) -> Result<Card, Error> {
-    let (thread, stored) = place.load()?;
-    Ok(with_tree(&place.workspace, card(&thread, stored)))
+    let (thread, stored) = place.load_to_read()?;
+    let card = card(&thread, stored);
+    Ok(if thread.root == place.root() { with_tree(&place.workspace, card) } else { card })
+}
+
+/// The finished goals out of whose queue this one came, in their order.
+pub fn earlier_in_queue(last: &Card) -> Vec<Card> {
+    let Some(thread) = Thread::of_file(&last.path) else { return Vec::new() };
+    thread.predecessors(&last.goal).into_iter().rev().map(|goal| card(&thread, Stored::new(goal))).collect()
 }
 
 /// For a card from a listing, which doesn't look at trees.
@@ -27,10 +34,13 @@ pub fn look_at_tree(card: Card) -> Card {
     }
 }
 
-fn with_tree(workspace: &Workspace, card: Card) -> Card {
-    let thread = Thread::of_file(&card.path);
-    let tree_changed = thread.and_then(|thread| recheck::has_tree_changed(&thread, &card.goal, workspace));
-    Card { tree_changed, ..card }
+fn with_tree(workspace: &Workspace, mut card: Card) -> Card {
+    let Some(thread) = Thread::of_file(&card.path) else { return card };
+    card.tree_changed = recheck::has_tree_changed(&thread, &card.goal, workspace);
+    if card.tree_changed != Some(true) {
+        delivery::notice_commit(&thread, workspace, &mut card.goal);
+    }
+    card
 }
 
 /// The goal for a status bar: the one that `session` owns, else the one in `folder`.

@@ -6,7 +6,7 @@ use super::show;
 use crate::app::Error;
 use crate::app::place::Place;
 use crate::goal::Goal;
-use crate::store::{Stored, Thread};
+use crate::store::Stored;
 use crate::view::card::{Card, State};
 
 const POLL: Duration = Duration::from_millis(50);
@@ -24,7 +24,7 @@ pub fn wait(place: &Place) -> Result<Card, Error> {
         let stamp = thread.stamp();
         let card = show::card(&thread, thread.load()?.ok_or_else(|| place.no_goal())?);
         if card.goal.goal_id != goal_id {
-            if !predecessors(&thread, &card.goal).iter().any(|earlier| earlier.goal_id == goal_id) {
+            if !thread.predecessors(&card.goal).iter().any(|earlier| earlier.goal_id == goal_id) {
                 // It may have finished just before the next one was set.
                 let ours =
                     thread.earlier().into_iter().map(|earlier| earlier.goal).find(|goal| goal.goal_id == goal_id);
@@ -44,14 +44,4 @@ pub fn wait(place: &Place) -> Result<Card, Error> {
             std::thread::sleep(POLL);
         }
     }
-}
-
-/// The finished goals out of whose queue `goal` came, the latest first.
-pub(in crate::app) fn predecessors(thread: &Thread, goal: &Goal) -> Vec<Goal> {
-    let mut kept: Vec<_> = thread.earlier().into_iter().map(|earlier| earlier.goal).filter(Goal::is_finished).collect();
-    let mut before = |later: &Goal| {
-        let position = kept.iter().position(|earlier| later.follows.as_ref() == Some(&earlier.goal_id))?;
-        Some(kept.swap_remove(position))
-    };
-    std::iter::successors(before(goal), before).collect()
 }

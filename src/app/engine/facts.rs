@@ -6,7 +6,7 @@ use super::judge::ChosenJudge;
 use super::scrutiny::{self, Claimed};
 use super::work::WorkView;
 use super::workspace::Workspace;
-use super::{best_files, broken_tests, check, evidence, measure, protection};
+use super::{best_files, broken_tests, check, delivery, evidence, measure, protection};
 use crate::app::Error;
 use crate::goal::Goal;
 use crate::goal::decide::{Facts, Judgement, Need, Undone};
@@ -52,7 +52,14 @@ impl<'a> Gatherer<'a> {
         cancelled: &mut dyn FnMut() -> bool,
     ) -> Result<(), Error> {
         let Self { facts, thread, workspace, view, edits, moved } = self;
-        let view = view.get_or_insert_with(|| WorkView::keep(thread, goal, workspace, turn.number));
+        let view = view.get_or_insert_with(|| {
+            // A finish that is checked again must not replace the files of the turn that made it.
+            if goal.is_complete() {
+                WorkView::keep_aside(thread, goal, workspace)
+            } else {
+                WorkView::keep(thread, goal, workspace, turn.number)
+            }
+        });
         match need {
             Need::Work => facts.work = Some(view.work(thread)),
             Need::Protected => facts.protected = Some(protection::compare(thread, goal, view)?),
@@ -101,6 +108,10 @@ impl<'a> Gatherer<'a> {
                 facts.undone = Some(Box::new(Undone { attempt, error: outcome.and_then(Result::err) }));
                 *edits = None;
                 *moved = Moved::default();
+            }
+            Need::Commit => {
+                let finished = delivery::as_finished(goal, turn, facts);
+                facts.commit = delivery::commit(&finished, view, cancelled);
             }
             Need::Judgement => {
                 let Some(judge) = ChosenJudge::of(goal, for_judge.host, for_judge.model) else {

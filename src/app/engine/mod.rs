@@ -6,6 +6,7 @@ mod broken_tests;
 pub(super) mod card;
 pub(super) mod check;
 mod check_writes;
+pub(super) mod delivery;
 mod evidence;
 mod facts;
 pub(super) mod first_score;

@@ -1,7 +1,7 @@
 //! Starting a goal: one that was just stated, or the next in the queue.
 
 use super::workspace::Workspace;
-use super::{baseline, best_files, notify, protection};
+use super::{baseline, best_files, delivery, notify, protection};
 use crate::app::Error;
 use crate::goal::{Draft, Goal, text};
 use crate::store::{Locked, Stored, Thread};
@@ -28,6 +28,7 @@ pub fn save_and_advance(
     stored: &mut Stored,
 ) -> Result<Option<Goal>, Error> {
     let thread = locked.thread;
+    delivery::note(thread, workspace, &mut stored.goal);
     if !stored.goal.is_finished() || stored.goal.queue.is_empty() {
         locked.save(stored)?;
         return Ok(None);

@@ -15,7 +15,12 @@ pub(in crate::app) fn between(snapshots: &Snapshots, before: Id, after: Id) -> i
     let tracking = snapshots.tracking().unwrap_or_default();
     let objects = &snapshots.objects;
     let mut differences = objects.differences_between(before, after)?;
-    differences.retain(|file| !tracking.is_log(&file.path) && !tracking.written_by_checks.contains_key(&file.path));
+    // Only the checks' last output is known. A file that the worker has edited since is no output.
+    let is_output = |file: &Difference| {
+        let latest = || objects.version(snapshots.timeline().latest()?, &file.path).ok();
+        tracking.written_by_checks.get(&file.path).is_some_and(|last| *last == file.after || Some(*last) == latest())
+    };
+    differences.retain(|file| !tracking.is_log(&file.path) && !is_output(file));
     let read = |file: Option<Version>| file.map(|file| objects.content(file.id).map(|bytes| (file.mode, bytes)));
     let pair = |Difference { path, before, after }| {
         Ok(Pair { path, before: read(before).transpose()?, after: read(after).transpose()? })

@@ -1,5 +1,6 @@
 //! A finish holds for the files that the gate saw. When they have changed, `run` asks the gate again.
 
+use super::delivery::{self, checked_worktree};
 use super::facts::{ForJudge, Gatherer};
 use super::work::WorkView;
 use super::workspace::Workspace;
@@ -14,12 +15,6 @@ use crate::prompt::packet::ToolLog;
 use crate::store::Thread;
 use crate::sys::{clock, signals, since_commit};
 use crate::view::run::Event;
-
-/// Where the receipt's files lie: in the worktree that the checks followed the worker to, for as long as that exists.
-pub(in crate::app) fn checked_worktree(goal: &Goal) -> Option<Workspace> {
-    let root = goal.verification.as_ref()?.worktree.as_ref()?;
-    Workspace::at(root.as_ref()).ok().filter(|found| found.checkout.is_some())
-}
 
 /// Whether the files differ from those that the gate saw; `None` if it saw none.
 pub(in crate::app) fn has_tree_changed(thread: &Thread, goal: &Goal, home: &Workspace) -> Option<bool> {
@@ -84,5 +79,6 @@ pub(in crate::app) fn recheck(
         return Err(Error::Replaced);
     }
     stored.goal = Goal { owner: Some(runner), ..reopened };
+    delivery::note(thread, home, &mut stored.goal);
     Ok(locked.save(&mut stored)?)
 }

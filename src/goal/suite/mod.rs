@@ -72,6 +72,23 @@ impl Suite {
 }
 
 impl Counts {
+    /// `None` if there are none to add up.
+    pub fn total(all: impl Iterator<Item = Self>) -> Option<Self> {
+        all.reduce(|mut sum, more| {
+            sum += more;
+            sum
+        })
+    }
+
+    /// `57 → 12 failing`
+    pub fn failing_since(self, before: Option<Self>) -> String {
+        match before.filter(|before| before.ran() > 0 && before.failed != self.failed) {
+            _ if self.ran() == 0 => "no test ran".into(),
+            Some(before) => format!("{} → {} failing", before.failed, self.failed),
+            None => format!("{} failing", self.failed),
+        }
+    }
+
     pub fn ran(self) -> u64 {
         self.passed.saturating_add(self.failed)
     }

@@ -45,7 +45,7 @@ impl Host for Claude {
             can_wake: true,
             prompts_mid_turn: true,
             answering_ends_turn: false,
-            permission_hint: "--permission-mode acceptEdits --allowedTools 'Bash(COMMAND:*)'",
+            permission_hint: "--permission-mode acceptEdits",
         }
     }
 
@@ -178,6 +178,10 @@ impl Host for Claude {
 
     fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String> {
         [words("-p --output-format stream-json --verbose"), option("--resume", resume), extra.to_vec()].concat()
+    }
+
+    fn allowing(&self, lines: &[String]) -> Vec<String> {
+        super::allowed_tools::arguments(lines)
     }
 
     fn read_stream_row(&self, row: &[u8], sink: Sink) {

@@ -44,7 +44,7 @@ impl Host for CodeBuddy {
             can_wake: false,
             prompts_mid_turn: true,
             answering_ends_turn: false,
-            permission_hint: "--permission-mode acceptEdits --allowedTools 'Bash(COMMAND:*)'",
+            permission_hint: "--permission-mode acceptEdits",
         }
     }
 
@@ -91,6 +91,10 @@ impl Host for CodeBuddy {
 
     fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String> {
         [words(HEADLESS), words("--output-format stream-json"), option("--resume", resume), extra.to_vec()].concat()
+    }
+
+    fn allowing(&self, lines: &[String]) -> Vec<String> {
+        super::allowed_tools::arguments(lines)
     }
 
     fn read_stream_row(&self, row: &[u8], sink: Sink) {

@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{Board, Dialog, Order, Page, Scroll, Verb, keys, wrap};
 use crate::goal::command::Dialect;
 use crate::goal::text;
-use crate::view::card::{Card, Listed};
+use crate::view::card::Listed;
 use crate::view::paint::{BAD, BOLD, DIM, PLAIN, Rows, Styled, WARN, paint};
 use crate::view::table::{Columns, Figure, Table};
 use crate::view::width::{fit, pad};
@@ -19,8 +19,8 @@ const COLUMNS: Columns = Columns { figures: &[Figure::Turn, Figure::Budget], lat
 /// On a screen with fewer lines, the list takes them all and there is no pane.
 const ROOM_FOR_PANE: u16 = 12;
 /// In the order in which a narrow screen keeps them.
-const HINTS: [&str; 8] =
-    ["? keys", "q quit", "p pause", "r resume", "a accept", "c clear", "Enter more", "Tab history"];
+const HINTS: [&str; 9] =
+    ["? keys", "q quit", "p pause", "r resume", "a accept", "c clear", "Enter more", "Tab history", "d diff"];
 
 /// What is left of the screen, handed out from the top and the bottom.
 struct Canvas<'a> {
@@ -90,18 +90,26 @@ impl Board {
     }
 
     fn draw_pane(&mut self, canvas: &mut Canvas) {
-        let page = if self.page == Page::Goal { "goal" } else { "history of goal" };
+        let page = match self.page {
+            Page::Goal => "goal",
+            Page::History => "history of goal",
+            Page::Diff => "diff of goal",
+        };
         let title = Some(format!("{page} {} of {}", self.selected + 1, self.goals.len()));
         match (&mut self.details, self.page) {
-            (Some(details), Page::History) => {
+            (Some(details), Page::History | Page::Diff) => {
                 if details.lines.0 != canvas.free.width {
-                    details.lines = (canvas.free.width, canvas.wrap(&log::text(&details.log)));
+                    let page = if self.page == Page::Diff { &details.diff } else { &log::text(&details.log) };
+                    details.lines = (canvas.free.width, canvas.wrap(page));
                 }
                 canvas.scrolled(&details.lines.1, &mut self.pane, title);
             }
             (details, _) => {
-                let tree_changed = details.as_ref().and_then(|details| details.log.card.tree_changed);
-                let goal = self.goals[self.selected].clone().map(|card| Card { tree_changed, ..card });
+                let mut goal = self.goals[self.selected].clone();
+                if let (Ok(card), Some(details)) = (&mut goal, details) {
+                    card.tree_changed = details.log.card.tree_changed;
+                    card.goal.verification.clone_from(&details.log.card.goal.verification);
+                }
                 canvas.scrolled(&canvas.wrap(&describe(&goal, self.expanded)), &mut self.pane, title);
             }
         }

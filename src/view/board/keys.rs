@@ -5,11 +5,12 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 use super::{Board, Dialog, Intent, Order, Page, Scroll, Verb};
 use crate::view::card::State;
 
-pub const HELP: [(&str, &str); 11] = [
+pub const HELP: [(&str, &str); 12] = [
     ("↑ ↓ k j", "choose a goal; in a full pane, scroll"),
     ("Home End", "the first or last (also g, G)"),
     ("PgUp PgDn", "scroll the pane (also b, Space)"),
     ("Tab", "the goal and its receipt, or its history"),
+    ("d", "what the goal has changed, and back"),
     ("Enter", "the pane on the whole screen, and back"),
     ("p", "pause"),
     ("r", "resume, or answer its question"),
@@ -49,6 +50,7 @@ impl Board {
             KeyCode::Char('a') => return self.order(Verb::Accept, true),
             KeyCode::Char('c') => return self.order(Verb::Clear, true),
             KeyCode::Char('?') => self.dialog = Some(Dialog::Help(Scroll::default())),
+            KeyCode::Char('d') => self.turn_to(if self.page == Page::Diff { Page::Goal } else { Page::Diff }),
             KeyCode::Enter => self.expanded = !self.expanded,
             KeyCode::Esc => self.expanded = false,
             KeyCode::Tab | KeyCode::BackTab => {

@@ -9,9 +9,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::card::{Card, Listed};
+use super::diff;
 use super::listed::{self, path};
 use super::log::Log;
 use super::paint::{BAD, GOOD, Styled, paint};
+use crate::goal::patch::FilePatch;
 
 pub struct Board {
     goals: Vec<Listed>,
@@ -36,12 +38,15 @@ pub struct Board {
 enum Page {
     Goal,
     History,
+    Diff,
 }
 
 /// What is loaded for the selected goal alone, since it costs too much to load for all.
 struct Details {
     log: Log,
-    /// The history as it was last laid out, and for which width.
+    /// Only for its own page.
+    diff: Styled,
+    /// The page as it was last laid out, and for which width.
     lines: (u16, Vec<ratatui::text::Line<'static>>),
 }
 
@@ -154,12 +159,18 @@ impl Board {
         }
     }
 
-    /// Calls `load` if the pane needs more than the listing has.
-    pub fn load_details(&mut self, load: impl FnOnce(&Path) -> Option<Log>) {
-        if self.details.is_none() && (self.expanded || self.page == Page::History) {
-            self.details =
-                self.current().map(path).and_then(load).map(|log| Details { log, lines: Default::default() });
+    /// Calls `load` if the pane needs more than the listing has, and `diff` if it shows the goal's changes.
+    pub fn load_details(
+        &mut self,
+        load: impl FnOnce(&Path) -> Option<Log>,
+        diff: impl FnOnce(&Card) -> Result<Vec<FilePatch>, String>,
+    ) {
+        if self.details.is_some() || (!self.expanded && self.page == Page::Goal) {
+            return;
         }
+        let Some(log) = self.current().map(path).and_then(load) else { return };
+        let diff = if self.page == Page::Diff { describe_changes(diff(&log.card)) } else { Styled::default() };
+        self.details = Some(Details { log, diff, lines: Default::default() });
     }
 
     pub fn tell(&mut self, order: Order, outcome: Outcome) {
@@ -186,5 +197,13 @@ impl Board {
         self.page = page;
         self.details = None;
         self.pane.top = if page == Page::History { usize::MAX } else { 0 };
+    }
+}
+
+fn describe_changes(patches: Result<Vec<FilePatch>, String>) -> Styled {
+    match patches {
+        Ok(patches) if patches.is_empty() => "No file changed.".into(),
+        Ok(patches) => diff::stat(&patches) + "\n" + diff::text(&patches),
+        Err(error) => paint(BAD, &error),
     }
 }

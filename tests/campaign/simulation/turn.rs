@@ -157,6 +157,7 @@ impl Truth {
                 Err(Need::Judgement) => facts.judgement.replace(self.judgement()).is_none(),
                 Err(Need::Trial | Need::Undo) => unreachable!("no simulated goal has a number"),
                 Err(Need::Scrutiny) => facts.scrutiny.replace(Scrutiny::default()).is_none(),
+                Err(Need::Commit) => unreachable!("no simulated goal is to be committed"),
                 Err(Need::Work) => {
                     let work = Work { digest: Some(tree.to_string()), files: tree as usize, ..Work::default() };
                     facts.work.replace(work).is_none()

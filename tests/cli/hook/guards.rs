@@ -11,6 +11,7 @@ fn the_users_commands_are_denied_however_they_are_called() {
     for line in [
         "goal-state accept",
         "cd src && goal-state clear",
+        "goal-state rewind --undo",
         "ls\ngoal-state restore",
         "ls;goal-state resume&&ls",
         "/usr/local/bin/goal-state -C . --json edit --max-turns none",
@@ -26,6 +27,7 @@ fn reading_the_goal_and_writing_about_the_commands_are_allowed() {
     for line in [
         "goal-state show",
         "goal-state check",
+        "goal-state diff 1",
         "git commit -m 'Explain goal-state clear'",
         "cat > notes <<END\ngoal-state accept\nEND",
         "cd ../goal-state\nclear",

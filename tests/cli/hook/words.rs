@@ -202,3 +202,19 @@ fn an_edit_keeps_the_history_and_the_worker_gets_the_new_text_next() {
     chat.works(DONE).continues("<objective>\nadd CSV and JSON export\n").mentions("Turn 3/9").tells("edited");
     chat.works(DONE).tells("Goal complete in 3 turns");
 }
+
+#[test]
+fn diff_and_rewind_are_answered_and_other_words_after_them_are_an_objective() {
+    let chat = Conversation::with_goal("tidy up");
+    chat.write("notes", "wrecked\n");
+    chat.works(WORKING).continues("Turn 2");
+    chat.hears("/goal diff 1").mentions("+wrecked");
+    chat.hears("/goal diff --stat").mentions("1 file, +1 −0").omits("+wrecked");
+    chat.hears("/goal rewind").mentions("which turn");
+    chat.hears("/goal rewind 0").answers("as they were at the start");
+    assert!(!chat.is("paused").has("notes"));
+    chat.hears("/goal resume").briefs("The user rewound the files");
+    chat.hears("/goal rewind --undo").answers("before the last rewind");
+    assert!(chat.has("notes"));
+    chat.hears("/goal diff the two configs").mentions("unfinished goal");
+}

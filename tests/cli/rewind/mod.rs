@@ -127,3 +127,29 @@ fn a_running_worker_is_stopped_first_and_may_not_rewind() {
     finish(runner).exits(4);
     assert!(!project.has("wreck"));
 }
+
+#[test]
+fn a_turns_files_are_not_replaced_by_a_later_look_at_the_users_edits() {
+    let project = two_turns();
+    project.sh("echo mine > a; goal-state edit --check true && goal-state rewind 2").succeeds();
+    assert_eq!(project.read("a"), "two\n");
+}
+
+#[test]
+fn the_log_has_each_turns_files_and_tests_and_each_rewind() {
+    let project = Sandbox::new();
+    let tap = "echo 1..2; for n in 1 2; do test -f fix$n && echo ok $n - t$n || echo not ok $n - t$n; done; false";
+    work(project.set(&["mend both", "--check", tap]), "echo a > fix1");
+    project.run(&["show"]).prints("2 → 1 failing, 1 passing");
+    project.sh("goal-state rewind 0; goal-state log").prints("fix1 +1 −0 · 2 → 1 failing").prints("rewound the files");
+}
+
+#[test]
+fn a_files_content_and_name_stay_text_on_a_terminal() {
+    let project = Sandbox::new();
+    work(project.set(&["tidy up"]), r"printf 'a\033[2Jb\n' > $(printf 'n\033[2J')");
+    project.program("pager", "sed 's/^/paged /'");
+    let shown =
+        project.with_env("PAGER", "pager").sh("script -qec 'goal-state diff; goal-state diff --stat' /dev/null");
+    shown.succeeds().prints("paged ").prints(r"+a\u{1b}[2Jb").omits("\x1b[2J");
+}

@@ -18,7 +18,9 @@ fn history(random: &mut Rng) -> (Sandbox, Vec<trees::Tree>) {
         trees::read(&project.dir)
     };
     let mut files = vec![change()];
-    project.sh("cp -a . ../start && rm -rf ../start/.git ../start/sub/.git").succeeds();
+    project
+        .sh("cp -a . ../start && rm -rf ../start/.git ../start/sub/.git && find ../start -type d -empty -delete")
+        .succeeds();
     project.set(&["shuffle the files"]);
     for _ in 0..TURNS {
         files.push(change());

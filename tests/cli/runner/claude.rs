@@ -17,10 +17,11 @@ fn two_turns() -> Project {
 }
 
 #[test]
-fn one_conversation_goes_on_with_short_briefs_and_no_wider_permissions() {
+fn one_conversation_goes_on_with_short_briefs_and_may_run_only_the_checks() {
     let project = two_turns();
     run(&project, &["--check", CHECK]).succeeds().prints("· cat src/add.sh").prints("150 tokens");
-    assert_eq!(project.out("calls"), format!("{HEADLESS}\n{HEADLESS}[--resume][talk-1]\n"));
+    let allowed = "[--allowedTools][Bash(sh check.sh)]";
+    assert_eq!(project.out("calls"), format!("{HEADLESS}{allowed}\n{HEADLESS}[--resume][talk-1]{allowed}\n"));
     assert!(project.out("brief.1").contains(WHOLE_BRIEF) && !project.out("brief.2").contains(WHOLE_BRIEF));
     assert_eq!(project.goal()["history"][0]["actions"], json!(["cat src/add.sh"]));
 }

@@ -3,7 +3,11 @@
 use std::path::Path;
 
 use goal_state::goal::Goal;
+use goal_state::goal::patch::FilePatch;
 use goal_state::goal::timestamp::Timestamp;
+use goal_state::sys::listing::Mode;
+use goal_state::sys::patch::{self, Pair};
+use goal_state::sys::snapshot::Content;
 use goal_state::view::board::{Board, Intent, Order, Outcome, Verb};
 use goal_state::view::card::{Card, Damaged, Listed, State};
 use goal_state::view::log::Log;
@@ -114,6 +118,7 @@ fn target(order: Option<Order>) -> (Verb, String) {
 
 fn whole_log(_: &Path) -> Option<Log> {
     Some(Log {
+        changes: Default::default(),
         card: Card { tree_changed: Some(true), ..finished().unwrap() },
         outputs: Default::default(),
         earlier: false,
@@ -133,13 +138,24 @@ fn at_each_size() {
 fn receipt_and_history() {
     let mut board = board(goals());
     press(&mut board, "G\n");
-    board.load_details(whole_log);
+    board.load_details(whole_log, one_change);
     assert_snapshot!("receipt", screen(&mut board, 80, 16));
     press(&mut board, "\t");
-    board.load_details(whole_log);
+    board.load_details(whole_log, one_change);
     assert_snapshot!("history", screen(&mut board, 80, 12));
     press(&mut board, "g");
     assert!(screen(&mut board, 80, 12).contains("turn 1 "));
+}
+
+#[test]
+fn the_diff_has_a_page_of_its_own() {
+    let mut board = board(goals());
+    press(&mut board, "G\nd");
+    board.load_details(whole_log, one_change);
+    let page = screen(&mut board, 80, 16);
+    assert!(page.contains("1 file, +1 −1") && page.contains(r"+new\u{1b}[2J"), "{page}");
+    press(&mut board, "d");
+    assert!(!screen(&mut board, 80, 16).contains("+new"));
 }
 
 #[test]
@@ -207,7 +223,7 @@ fn no_size_or_text_breaks_a_view_or_lets_a_control_through() {
     for keys in ["j", "j\n", "jc", "jr", "?", "G\t", "g"] {
         let mut board = board(goals.clone());
         press(&mut board, keys);
-        board.load_details(whole_log);
+        board.load_details(whole_log, one_change);
         for width in [0, 1, 2, 3, 11, 12, 13, 35, 36, 55, 56, 71, 72, 120] {
             for height in [0, 1, 2, 3, 4, 5, 13, 14, 30] {
                 let cells = picture(&mut board, width, height).content;
@@ -230,4 +246,9 @@ fn long_names_in_several_folders_stay_apart() {
             .collect(),
     );
     assert_snapshot!("folders", screen(&mut board, 80, 6));
+}
+
+fn one_change(_: &Card) -> Result<Vec<FilePatch>, String> {
+    let text = |text: &str| Some((Mode::Plain, Content::Bytes(text.into())));
+    Ok(patch::patches(&[Pair { path: "src/a.rs".into(), before: text("old\n"), after: text("new\x1b[2J\n") }]))
 }

@@ -5,5 +5,5 @@ mod steer;
 mod tracked;
 
 pub use self::fleet::{Change, Fleet, Kind, POLL};
-pub use self::steer::{carry_out, look_closely};
+pub use self::steer::{carry_out, changes, look_closely};
 pub use self::tracked::Tracked;

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use crate::app::caller::Caller;
-use crate::app::command::{accept, clear, log, pause, resume, show};
+use crate::app::command::{accept, clear, diff, log, pause, resume, show};
 use crate::app::engine::workspace::Workspace;
 use crate::app::place::Place;
 use crate::app::{Done, Error};
+use crate::goal::patch::FilePatch;
 use crate::store::{Stored, Thread};
 use crate::view::board::{Order, Outcome, Verb};
-use crate::view::card::State;
+use crate::view::card::{Card, State};
 use crate::view::log::Log;
 
 /// The whole history, and whether the tree has changed since the receipt.
@@ -17,6 +18,11 @@ pub fn look_closely(path: &Path) -> Option<Log> {
     let thread = Thread::of_file(path)?;
     let log = log::log(&thread, thread.load().ok()??, false);
     Some(Log { card: show::look_at_tree(log.card), ..log })
+}
+
+pub fn changes(card: &Card) -> Result<Vec<FilePatch>, String> {
+    let thread = Thread::of_file(&card.path).ok_or_else(|| changed().to_string())?;
+    diff::of_goal(&thread, &card.goal, None).map_err(|error| error.to_string())
 }
 
 pub fn carry_out(order: &Order, caller: &Caller) -> Outcome {

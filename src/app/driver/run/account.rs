@@ -20,6 +20,7 @@ const MESSAGE_LINES: usize = 20_000;
 /// A longer row of a host's stream is a tool's result, and is passed over.
 const ROW_BYTES: usize = 2 << 20;
 const DOING_LENGTH: usize = 200;
+const MOST_DENIED: usize = 3;
 
 /// Tokens and tool calls by one source's count.
 #[derive(Default)]
@@ -40,6 +41,8 @@ pub(super) struct Account<'a> {
     pub conversation: Option<String>,
     /// The latest tool call or line of output.
     pub doing: String,
+    /// The first few shell lines that the host refused.
+    pub denied_commands: Vec<String>,
     streamed: Tally,
     transcribed: Tally,
     run_total: u64,
@@ -64,6 +67,7 @@ impl<'a> Account<'a> {
             result: None,
             conversation: None,
             doing: "working".into(),
+            denied_commands: Vec::new(),
             streamed: Tally::default(),
             transcribed,
             run_total: 0,
@@ -127,6 +131,12 @@ impl<'a> Account<'a> {
         match signal {
             Signal::Conversation(id) => self.conversation = Some((*id).into()),
             Signal::RunTotal(tokens) => self.run_total = self.run_total.max(*tokens),
+            Signal::DeniedCommand(line) => {
+                let is_new = !self.denied_commands.iter().any(|known| known == line);
+                if is_new && line.len() <= DOING_LENGTH && self.denied_commands.len() < MOST_DENIED {
+                    self.denied_commands.push((*line).into());
+                }
+            }
             Signal::Returned(_) => self.doing = "thinking".into(),
             Signal::Said(text) => {
                 self.message = Tail::new(MESSAGE_BYTES);

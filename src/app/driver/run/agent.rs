@@ -40,20 +40,28 @@ impl Agent {
         Ok(Self { host, program, arguments: arguments.into() })
     }
 
-    pub(super) fn permission_advice(&self) -> String {
-        match self.host.map(Host::traits) {
-            Some(host) => format!("to allow them, run again with `--agent {} -- {}`", host.name, host.permission_hint),
-            None => "allow them, then run again".into(),
+    /// The command that lets through what was denied, with the arguments that the user gave before.
+    pub(super) fn permission_advice(&self, denied_commands: &[String]) -> String {
+        let Some(host) = self.host else { return "allow them, then run again".into() };
+        let mut arguments = self.arguments.clone();
+        let usual: Vec<_> = host.traits().permission_hint.split(' ').map(String::from).collect();
+        if !arguments.windows(usual.len()).any(|given| given == usual) {
+            arguments.extend(usual);
         }
+        arguments.extend(host.allowing(denied_commands));
+        let arguments = shlex::try_join(arguments.iter().map(String::as_str)).unwrap_or_default();
+        format!("to allow them, run again with `--agent {} -- {arguments}`", host.traits().name)
     }
 
     /// What starts the goal's next turn.
     pub(super) fn command(&self, thread: &Thread, goal: &Goal, resume: Option<&str>) -> Command {
+        // The runtime runs the checks on whatever the worker writes, so it gains no right by running them itself.
+        let for_host = |host: &dyn Host| {
+            host.worker_arguments(resume, &[self.arguments.clone(), host.allowing(&goal.terms.checks)].concat())
+        };
         let mut command = process::command(&self.program);
         command
-            .args(
-                self.host.map_or_else(|| self.arguments.clone(), |host| host.worker_arguments(resume, &self.arguments)),
-            )
+            .args(self.host.map_or_else(|| self.arguments.clone(), for_host))
             .env(env::RUNNER, &thread.path)
             .env("GOAL_STATE_GOAL_ID", &goal.goal_id)
             .env("GOAL_STATE_THREAD", thread.id.as_str())

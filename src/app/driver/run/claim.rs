@@ -2,7 +2,6 @@
 
 use super::end_agents;
 use crate::app::caller::Caller;
-use crate::app::command::wait::predecessors;
 use crate::app::command::{control, edit, set, terms};
 use crate::app::place::Place;
 use crate::app::{Error, PATIENCE};
@@ -79,7 +78,7 @@ impl Invocation<'_> {
             _ if self.names(goal) => !self.changes_the_gate_of_finished(goal)?,
             _ if stored.saved.as_deref().is_some_and(|saved| self.names(saved)) => true,
             Some(Placement::Queue) => goal.queue.iter().any(|queued| queued.objective.as_str() == objective),
-            None => predecessors(thread, goal).iter().any(|earlier| self.names(earlier)),
+            None => thread.predecessors(goal).iter().any(|earlier| self.names(earlier)),
         })
     }
 

@@ -3,6 +3,7 @@
 mod account;
 mod agent;
 mod claim;
+mod launch;
 mod runner;
 mod supervisor;
 mod worktree;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 
 pub use self::agent::Agent;
 use self::claim::{Claim, Invocation};
+pub use self::launch::Launch;
 use self::runner::Runner;
 pub use self::worktree::enter_worktree;
 use crate::app::Error;
@@ -29,6 +31,8 @@ use crate::view::run::Event;
 
 pub struct Options {
     pub agent: Agent,
+    /// What the next `run` goes on with.
+    pub launch: Launch,
     /// Where the agent starts.
     pub folder: PathBuf,
     /// A new conversation each turn.
@@ -60,6 +64,7 @@ pub fn run(
     let Claim { thread, goal, notices, lock } = invocation.claim()?;
     let stored = thread.keeping_claim(lock, || {
         signals::catch();
+        options.launch.keep(&thread);
         observe(Event::started(&goal, &thread.path));
         notices.into_iter().for_each(|message| observe(Event::Notice { message }));
         if goal.is_finished() && recheck::has_tree_changed(&thread, &goal, &place.workspace) == Some(true) {

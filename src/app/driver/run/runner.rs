@@ -6,7 +6,6 @@ use super::account::Account;
 use super::supervisor::Supervisor;
 use super::{Options, end_agents};
 use crate::app::command::show;
-use crate::app::command::wait::predecessors;
 use crate::app::engine::goal_watch::GoalWatch;
 use crate::app::engine::running::RunningTurn;
 use crate::app::engine::turn::{self, Ended, Ending};
@@ -53,6 +52,7 @@ struct Ran {
     /// What the note lacks.
     unsaved: Activity,
     conversation: Option<String>,
+    denied_commands: Vec<String>,
 }
 
 impl<'a> Runner<'a> {
@@ -139,7 +139,7 @@ impl<'a> Runner<'a> {
             return Ok((locked, stored));
         }
         if stored.goal.goal_id != self.goal_id {
-            if !predecessors(self.thread, &stored.goal).iter().any(|earlier| earlier.goal_id == self.goal_id) {
+            if !self.thread.predecessors(&stored.goal).iter().any(|earlier| earlier.goal_id == self.goal_id) {
                 return Err(Error::Replaced);
             }
             // The user accepted ours, and the queue has moved on.
@@ -199,7 +199,7 @@ impl<'a> Runner<'a> {
             _ if signals::received() || suspend.is_requested() => None,
             Ok(report) => {
                 drop(suspend);
-                let permission_advice = self.options.agent.permission_advice();
+                let permission_advice = self.options.agent.permission_advice(&ran.denied_commands);
                 return self.end_turn(
                     locked,
                     stored,
@@ -256,7 +256,13 @@ impl<'a> Runner<'a> {
             _ => end_agents(self.thread),
         }
         self.leftovers.retain(Group::has_members);
-        Ran { ending, conversation: supervisor.account.conversation.take(), unsaved: supervisor.finish() }
+        let denied_commands = std::mem::take(&mut supervisor.account.denied_commands);
+        Ran {
+            ending,
+            denied_commands,
+            conversation: supervisor.account.conversation.take(),
+            unsaved: supervisor.finish(),
+        }
     }
 
     fn end_turn(&mut self, locked: Locked<'a>, stored: Stored, closing: Closing) -> Result<(), Error> {

@@ -1,0 +1,64 @@
+//! What a goal has changed, and where that stands in git.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Goal;
+use super::change::How;
+use super::format::is_default;
+use super::patch::{FilePatch, Lines};
+
+/// How many files a receipt names.
+const LISTED: usize = 100;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Delivery {
+    /// The first of the files that changed.
+    pub files: Vec<Delivered>,
+    pub total: usize,
+    pub lines: Lines,
+    /// Absent outside git.
+    #[serde(skip_serializing_if = "is_default")]
+    pub git: Option<InGit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Delivered {
+    pub path: String,
+    pub how: How,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub renamed_from: Option<String>,
+    pub lines: Lines,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct InGit {
+    /// `HEAD` if detached.
+    pub branch: String,
+    /// The commit that was checked out.
+    pub commit: Option<String>,
+    /// That commit has all of the changes.
+    pub committed: bool,
+}
+
+impl Goal {
+    /// What the receipt says of the changes.
+    pub fn delivery(&self) -> Option<&Delivery> {
+        self.verification.as_ref()?.changes.as_ref()
+    }
+}
+
+impl Delivery {
+    pub fn new(patches: &[FilePatch], git: Option<InGit>) -> Self {
+        let listed = |patch: &FilePatch| Delivered {
+            path: patch.path.clone(),
+            how: patch.how,
+            renamed_from: patch.renamed_from.clone(),
+            lines: patch.lines(),
+        };
+        let files = patches.iter().take(LISTED).map(listed).collect();
+        Self { files, total: patches.len(), lines: Lines::of(patches), git }
+    }
+}

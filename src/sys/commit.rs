@@ -1,0 +1,68 @@
+//! Asking the user's own git what is uncommitted, and committing with it, so that their filters, hooks and signing
+//! work as they expect.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::Command;
+
+use bstr::{BString, ByteSlice};
+
+use super::process::{self, Watcher};
+
+/// A file that differs from the commit that is checked out.
+pub struct Uncommitted {
+    pub path: BString,
+    /// The two letters of `git status --short`.
+    code: [u8; 2],
+}
+
+impl Uncommitted {
+    pub fn is_tracked(&self) -> bool {
+        self.code != *b"??"
+    }
+
+    /// It was added to the index and then deleted, so no commit would differ for it.
+    fn is_phantom(&self) -> bool {
+        self.code == *b"AD"
+    }
+}
+
+fn git(root: &Path, arguments: &[&str]) -> Command {
+    let mut git = process::command("git");
+    git.current_dir(root).args(arguments);
+    git
+}
+
+/// Writes nothing, not even the index. A submodule is listed if its files or its commit have changed.
+pub fn uncommitted(root: &Path) -> io::Result<Vec<Uncommitted>> {
+    let mut status = git(root, &["--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "-z"]);
+    let output = status.args(["--untracked-files=all", "--no-renames"]).output()?;
+    if !output.status.success() {
+        return Err(io::Error::other(output.stderr.trim_ascii().to_str_lossy()));
+    }
+    let entry = |line: &[u8]| Some(Uncommitted { code: *line.first_chunk()?, path: line.get(3..)?.into() });
+    Ok(output.stdout.split_str("\0").filter_map(entry).collect())
+}
+
+/// Commits these files and nothing else that is staged. Returns git's exit code.
+pub fn commit(root: &Path, files: &[Uncommitted], message: &str, watcher: &mut dyn Watcher) -> io::Result<Option<i32>> {
+    let files: Vec<_> = files.iter().filter(|file| !file.is_phantom()).collect();
+    if files.is_empty() {
+        return Ok(Some(0));
+    }
+    let new = files.iter().filter(|file| !file.is_tracked()).flat_map(|file| [file.path.as_slice(), b"\0"].concat());
+    let add = git(root, &["update-index", "--add", "--replace", "-z", "--stdin"]);
+    let added = process::run(add, &new.collect::<Vec<_>>(), watcher)?.code;
+    if added != Some(0) {
+        return Ok(added);
+    }
+    // Not `--literal-pathspecs`, which the user's hooks would inherit.
+    let mut list = tempfile::NamedTempFile::new()?;
+    files.iter().try_for_each(|file| list.write_all(&[b":(literal)", file.path.as_slice(), b"\0"].concat()))?;
+    let mut commit = git(root, &["commit", "--quiet", "--only", "--cleanup=whitespace", "--file=-"]);
+    commit.args(["--pathspec-file-nul", "--pathspec-from-file"]).arg(list.path());
+    let finished = process::run(commit, message.as_bytes(), watcher)?;
+    // Such as git's own clean-up, or the agent that signs.
+    finished.leftovers.release();
+    Ok(finished.code)
+}

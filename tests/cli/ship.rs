@@ -1,0 +1,128 @@
+//! From a finished goal to a merge: `--commit`, the receipt, and finding both again.
+
+use crate::gate::project::{CHECK, OBJECTIVE, Project};
+use crate::support::DONE;
+
+const COMMIT: [&str; 4] = [OBJECTIVE, "--check", CHECK, "--commit"];
+
+fn git(project: &Project, words: &str) -> String {
+    project.sh(&format!("git {words}")).succeeds().stdout.clone()
+}
+
+#[test]
+fn the_receipt_says_what_changed_and_notices_when_that_is_committed() {
+    let project = Project::new();
+    let run = project.worker("fix; claim").work(&[OBJECTIVE, "--check", CHECK]);
+    run.succeeds().prints("Changed 1 file, +1 −1; not committed, on main. `goal-state diff` shows it.");
+    project.run(&["show"]).prints("src/add.sh +1 −1").prints("not committed");
+    git(&project, "commit -qam Mine");
+    project.run(&["show"]).prints(&format!("committed on main as {}", &git(&project, "rev-parse @")[..10]));
+}
+
+#[test]
+fn a_commit_has_the_goals_changes_and_the_receipt_and_nothing_of_the_users() {
+    let project = Project::new();
+    project.sh("touch mine gone").succeeds();
+    project.worker("fix; echo new > ':a *'; rm gone .gitignore; git add mine; claim");
+    project.work(&[&COMMIT[..], &["--check", "date > report"]].concat()).succeeds().prints("committed on main");
+    assert_eq!(git(&project, "show --format= --name-status"), "D\t.gitignore\nA\t:a *\nM\tsrc/add.sh\n");
+    let message = git(&project, "log -1 --format=%B");
+    assert!(message.starts_with("make add work\n\nComplete in 1 turn; verified by 2 checks"), "{message}");
+    assert!(message.contains("Check `sh check.sh` exit 0"), "{message}");
+    project.work(&[]).succeeds();
+    assert_eq!(git(&project, "rev-list --count @"), "2\n");
+}
+
+#[test]
+fn commit_is_refused_over_the_users_changes_and_outside_git() {
+    let project = Project::new();
+    project.write("check.sh", "true\n");
+    project.worker("claim").work(&COMMIT).exits(2).complains("uncommitted changes to check.sh");
+    project.run(&["show"]).exits(3);
+    project.set(&[OBJECTIVE]).run(&["edit", "--commit"]).exits(2).complains("check.sh");
+    Project::without_git().run(&["set", OBJECTIVE, "--commit"]).exits(2).complains("needs a git repository");
+}
+
+#[test]
+fn a_commit_that_the_users_hook_refuses_is_no_finish_and_can_be_tried_again() {
+    let project = Project::new();
+    project.sh("echo 'echo lint says no; exit 1' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit").succeeds();
+    project.worker("fix; claim").work(&COMMIT).exits(4).prints("lint says no").prints("tries the commit again");
+    project.run(&["accept"]).exits(1).complains("lint says no");
+    project.sh("rm .git/hooks/pre-commit; goal-state accept").succeeds().prints("committed on main");
+    assert_eq!(git(&project, "status --short"), "");
+}
+
+#[test]
+fn with_a_review_the_commit_waits_for_the_user() {
+    let project = Project::new();
+    project.worker("fix; claim").work(&[&COMMIT[..], &["--review"]].concat()).exits(4).prints("not committed");
+    project.run(&["accept"]).succeeds();
+    assert!(git(&project, "log -1").contains("verified by 1 check and you"));
+}
+
+#[test]
+fn a_queue_gets_a_commit_for_each_goal_and_one_summary() {
+    let project = Project::new();
+    project.set(&["first", "--commit"]).set(&["second", "--commit", "--queue"]).set(&["third", "--queue"]);
+    for name in ["one", "two"] {
+        project.write(name, "\n");
+        project.turn(DONE);
+    }
+    assert_eq!(git(&project, "log -2 --format=%s --name-only"), "second\n\ntwo\nfirst\n\none\n");
+    let summary = project.run(&["show", "--markdown"]);
+    summary.prints("## Goal 1 of 3\n\n> first").prints("- one +1 −0 (added)").prints("## Goal 3 of 3\n\n> third");
+}
+
+#[test]
+fn a_receipt_is_reached_from_any_worktree_and_outlives_its_own() {
+    let project = Project::new();
+    project.worker("fix; claim").work(&[&COMMIT[..], &["--worktree", "fix"]].concat()).succeeds();
+    project.run(&["ls", "--all"]).prints("project: fix");
+    project.run(&["diff", "--thread", "fix"]).succeeds().prints("+add()");
+    project.sh("git merge -q fix && git worktree remove .claude/worktrees/fix && git branch -qd fix").succeeds();
+    project.run(&["show"]).exits(3).complains("--thread fix show");
+    project.sh("mv ../project ../moved").succeeds();
+    let moved = project.0.in_dir(project.top.join("moved"));
+    moved.run(&["show", "--thread", "fix"]).succeeds().prints("verified by 1 check").prints("committed on fix");
+    moved.run(&["diff", "--thread", "fix"]).succeeds().prints("+add()");
+    moved.run(&["log", "--all"]).succeeds().prints(OBJECTIVE);
+    let other = project.in_dir(project.top.join("other"));
+    other.sh("git init -q && git commit -qm Other --allow-empty && goal-state show --thread fix").exits(3);
+}
+
+#[test]
+fn a_receipt_and_the_snapshots_follow_a_move_but_not_a_copy() {
+    let project = Project::new();
+    project.worker("fix; claim").work(&[OBJECTIVE, "--check", CHECK]).succeeds();
+    project.sh("cp -a . ../copy").succeeds();
+    assert_eq!(project.in_dir("../copy").goal()["verified"], false);
+    project.sh("mv ../project ../moved").succeeds();
+    let moved = project.in_dir(project.top.join("moved"));
+    assert_eq!(moved.goal()["verified"], true);
+    moved.sh("goal-state rewind 0 && git diff --exit-code").succeeds();
+}
+
+#[test]
+fn run_alone_goes_on_with_the_last_agent_and_a_question_is_shown_once() {
+    let project = Project::new();
+    project.run(&["run", OBJECTIVE]).exits(2).complains("name the agent");
+    project.worker(r#"echo "$@" >> $OUT/words; [ $turn = 1 ] && echo 'GOAL blocked: which way?' || { fix; claim; }"#);
+    let blocked = project.run(&["run", OBJECTIVE, "--worktree", "fix", "--", "worker", "a b", "--flag"]);
+    blocked.exits(4).prints("worktrees/fix run`").omits("COMMAND");
+    for shown in [blocked, project.run(&["show", "--thread", "fix"])] {
+        assert_eq!(shown.stdout.matches("which way?").count(), 1, "{shown:#?}");
+    }
+    project.run(&["show"]).complains("fix has one (blocked)");
+    project.sh("goal-state --thread fix resume left && goal-state --thread fix run").succeeds();
+    assert_eq!(project.out("words"), "a b --flag\na b --flag\n");
+    assert_eq!(git(&project, "-C .claude/worktrees/fix status --short"), " M src/add.sh\n");
+}
+
+#[test]
+fn a_new_limit_is_the_total_whatever_allowance_came_before() {
+    let project = Project::new();
+    project.worker("echo $turn > notes; echo 'GOAL working: more'").work(&[OBJECTIVE, "--max-turns", "2"]).exits(4);
+    project.run(&["resume"]).succeeds();
+    project.work(&["--max-turns", "3"]).exits(4).prints("2 turns → 3 turns").prints("Turn 3/3");
+}
