@@ -207,7 +207,7 @@ fn an_edit_keeps_the_history_and_the_worker_gets_the_new_text_next() {
 fn diff_and_rewind_are_answered_and_other_words_after_them_are_an_objective() {
     let chat = Conversation::with_goal("tidy up");
     chat.write("notes", "wrecked\n");
-    chat.works(WORKING).continues("Turn 2");
+    chat.works(WORKING).continues("Turn 2").tells("turn 1");
     chat.hears("/goal diff 1").mentions("+wrecked");
     chat.hears("/goal diff --stat").mentions("1 file, +1 −0").omits("+wrecked");
     chat.hears("/goal rewind").mentions("which turn");

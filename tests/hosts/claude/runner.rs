@@ -35,8 +35,24 @@ fn a_turn_stuck_on_denied_permissions_pauses_and_names_the_flag() {
     let rig = installed();
     rig.model.worker.script([shell("touch made"), say("I need permission to run that.")]);
 
-    rig.goal_state(&["run", "make the file", "--agent", "claude"]).exits(4).prints("--permission-mode acceptEdits");
+    rig.goal_state(&["run", "make the file", "--agent", "claude"])
+        .exits(4)
+        .prints("--permission-mode acceptEdits --allowedTools 'Bash(touch made)'");
 
     assert_goal(&rig, "error", 1);
     assert!(!rig.repo.join("made").exists());
+}
+
+#[test]
+fn the_worker_may_run_the_goals_checks_beside_what_the_user_allows_and_nothing_else() {
+    let rig = installed();
+    let commands = ["touch checked && touch too", "touch allowed", "touch other"];
+    rig.model.worker.script(commands.map(shell).into_iter().chain([say("GOAL waiting 1h: the user")]));
+
+    let run =
+        ["run", "make the files", "--once", "--agent", "claude", "--check", "test -f go && touch checked && touch too"];
+    rig.goal_state(&[&run[..], &["--", "--allowedTools", "Bash(touch allowed)"]].concat()).exits(4);
+
+    let made = ["checked", "too", "allowed", "other"].map(|name| rig.repo.join(name).exists());
+    assert_eq!(made, [true, true, true, false]);
 }
