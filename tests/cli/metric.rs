@@ -137,7 +137,9 @@ fn a_command_with_no_score_is_refused_at_the_start_and_a_failed_experiment_later
     project.run(&["set", "x", "--minimize", "echo 1", "--patience", "0"]).exits(2);
     project.run(&["set", "x", "--minimize", "echo 1", "--maximize", "echo 1"]).exits(2);
     project.run(&["show"]).exits(3);
-    set(&project, &[]);
+    project.run(&["set", "x", "--minimize", "mkdir ../once && echo 1"]).exits(1).complains("exists");
+    assert_eq!(project.goal()["pause"]["reason"], "error");
+    set(&project, &["--replace"]);
     let goal = attempt(&project, "echo soon > cost", WORKING);
     assert_eq!(goal["metric"]["experiments"][0]["why"], "`sh measure.sh` printed no number");
     assert_eq!(project.read("cost"), "100\n");

@@ -7,6 +7,7 @@ use crate::app::place::Place;
 use crate::app::{Done, Error, PATIENCE};
 use crate::goal::Goal;
 use crate::goal::command::{Placement, Statement};
+use crate::goal::pause::Reason;
 use crate::store::{Stored, Thread, ledger};
 use crate::sys::clock;
 use crate::view;
@@ -36,10 +37,15 @@ pub(super) fn with_baseline(place: &Place, done: Done) -> Result<Done, Error> {
     }
     let Some(thread) = Thread::of_file(&done.card.path) else { return Ok(done) };
     let Some(stored) = thread.load()? else { return Ok(done) };
-    Ok(match baseline::run_checks(&thread, &place.workspace, &stored, baseline::AT_A_PROMPT, &mut drop) {
-        Some(stored) => Done { card: show::card(&thread, stored), ..done },
-        None => done,
-    })
+    let Some(stored) = baseline::run_checks(&thread, &place.workspace, &stored, baseline::AT_A_PROMPT, &mut drop)
+    else {
+        return Ok(done);
+    };
+    // The command for its score has failed.
+    if let Some(pause) = stored.goal.pause.as_ref().filter(|pause| pause.reason == Reason::Error) {
+        return Err(Error::other(pause.detail.clone(), "the goal is paused; mend the command, then resume it"));
+    }
+    Ok(Done { card: show::card(&thread, stored), ..done })
 }
 
 /// For the runner, which has time to run the checks to their end.
