@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::fixtures::{self, OBJECTIVE};
-use crate::measure::{Call, RUNS, against_git, call, figure, median, millis, pair, ratio};
+use crate::measure::{Call, RUNS, against_git, call, pair, ratio};
 use crate::support::Sandbox;
 
 const HOSTS: [&str; 5] = ["claude", "codex", "pi", "codebuddy", "gemini"];
@@ -101,7 +101,7 @@ impl<'a> Conversation<'a> {
         file.sync_all().unwrap();
     }
 
-    pub fn send(&self, event: Event) {
+    fn send(&self, event: Event) {
         self.hook(event).time(self.project);
     }
 
@@ -172,30 +172,5 @@ pub fn large() {
         conversation.time_without_a_goal(&format!(", {size}"));
         conversation.set_goal();
         conversation.time(&format!("stop, {size}"), None, Event::Stop);
-    }
-}
-
-/// What a long objective adds to `/goal`. Each text is made of what the reader of sentences looks for.
-pub fn long_objective() {
-    let project = fixtures::project();
-    let conversation = Conversation::new(&project, "claude");
-    let set = |objective: &str| {
-        let prompt = format!("/goal --replace --check none {objective}");
-        let times = (0..21).map(|_| conversation.hook(Event::Prompt(&prompt)).time(&project));
-        let took = median(times.collect());
-        assert_eq!(project.goal()["objective"], objective.trim());
-        millis(took)
-    };
-    let short = set("a short one");
-    let phrases = [
-        ("prose", "Move the call sites, and keep the old names working. "),
-        ("backticks", "until `a` and `b "),
-        ("numbers", "stop after 1 2 3 or "),
-    ];
-    for (kind, phrase) in phrases {
-        for kib in [16, 64] {
-            let added = set(&phrase.repeat(kib * 1024 / phrase.len())) - short;
-            figure(&format!("what {kib} KiB of {kind} add to `/goal`"), added, " ms", 5.0);
-        }
     }
 }

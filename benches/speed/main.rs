@@ -27,7 +27,6 @@ fn main() {
         ("hook-growth", hooks::large),
         ("snapshots", snapshots::each_turn),
         ("rewind", rewind::large_repository),
-        ("objective", hooks::long_objective),
         ("gate", gate::large_repository),
         ("sentence", sentence::largest_objectives),
         ("runner", runner::own_cost),
