@@ -21,18 +21,21 @@ use crate::sys::listing::Id;
 use crate::sys::process::TICK;
 use crate::sys::snapshot::PutBack;
 
-/// How long a worker may take to stop. Hosts end a prompt's hook after 30 seconds.
-const STOPPING: Duration = Duration::from_secs(20);
+/// How long a runner may take to end its agent. Hosts end a prompt's hook after 30 seconds.
+const RUNNER_STOPPING: Duration = Duration::from_secs(20);
+/// A conversation's tool calls are refused from the pause on, so only one that is under way is waited for.
+const TOOL_CALL_ENDING: Duration = Duration::from_secs(2);
 const MOST_NAMED: usize = 10;
 
 pub fn rewind(place: &Place, caller: &Caller, target: &Target) -> Result<Done, Error> {
     let was_stopped = stop_worker(place, caller, target)?;
     change(place, caller, Some("rewind"), |locked, stored| {
         let thread = locked.thread;
-        if is_at_work(thread, stored, caller) {
+        let at_work = driver_at_work(thread, stored, caller);
+        if at_work == Some(Driver::Runner) {
             return Err(Error::other(
-                "the worker has not stopped yet, so no file was touched",
-                "the goal is paused; interrupt the agent or let its tool call end, then run this again",
+                "the runner has not stopped yet, so no file was touched",
+                "the goal is paused; run this again once the runner has exited",
             ));
         }
         let snapshot = find(thread, &stored.goal, target)?;
@@ -65,7 +68,11 @@ pub fn rewind(place: &Place, caller: &Caller, target: &Target) -> Result<Done, E
         }
         stored.step(Event::BriefLost);
         locked.save(stored)?;
-        Ok(describe(&outcome, target, was_stopped, caller))
+        let mut said = describe(&outcome, target, was_stopped, caller);
+        if at_work.is_some() {
+            said += "\nThe agent's next tool call is refused. If one is still running, rewind again when it has ended.";
+        }
+        Ok(said)
     })
 }
 
@@ -88,30 +95,40 @@ fn stop_worker(place: &Place, caller: &Caller, target: &Target) -> Result<bool, 
     change(place, caller, Some("rewind"), |locked, stored| {
         // A mistyped turn must stop nothing.
         find(locked.thread, &stored.goal, target)?;
-        if stored.goal.is_active() && (stored.note.live.is_running() || is_at_work(locked.thread, stored, caller)) {
+        if let Some(branch) = place.workspace.branch()?.filter(|branch| !stored.goal.is_at_home_on(branch)) {
+            return Err(Error::other(
+                format!("{branch} is checked out, and its files are not this goal's"),
+                "switch to the goal's branch first",
+            ));
+        }
+        let is_driven = driver_at_work(locked.thread, stored, caller).is_some();
+        if stored.goal.is_active() && (stored.note.live.is_running() || is_driven) {
             stored.step(Event::Pause(Reason::User.because("you rewound the files")));
             locked.save(stored)?;
             was_stopped = true;
         }
         Ok(String::new())
     })?;
-    let deadline = clock::awake() + STOPPING;
-    while clock::awake() < deadline {
+    let started = clock::awake();
+    loop {
         let (thread, stored) = place.load()?;
-        if !is_at_work(&thread, &stored, caller) {
-            break;
+        let patience = match driver_at_work(&thread, &stored, caller) {
+            Some(Driver::Runner) => RUNNER_STOPPING,
+            Some(_) => TOOL_CALL_ENDING,
+            None => Duration::ZERO,
+        };
+        if clock::awake() >= started + patience {
+            return Ok(was_stopped);
         }
         std::thread::sleep(TICK);
     }
-    Ok(was_stopped)
 }
 
-/// Whether a driver may still write to the files. A conversation that is itself asking is between tool calls.
-fn is_at_work(thread: &Thread, stored: &Stored, caller: &Caller) -> bool {
-    stored.owner().is_some_and(|owner| {
-        let is_busy = owner.driver == Driver::Runner || stored.note.live.is_running();
-        is_busy && caller.owner.as_ref() != Some(owner) && thread.is_alive(owner, &stored.note)
-    })
+/// The driver whose agent may still write to the files. A conversation that is itself asking is between tool calls.
+fn driver_at_work(thread: &Thread, stored: &Stored, caller: &Caller) -> Option<Driver> {
+    let owner = stored.owner()?;
+    let is_busy = owner.driver == Driver::Runner || stored.note.live.is_running();
+    (is_busy && caller.owner.as_ref() != Some(owner) && thread.is_alive(owner, &stored.note)).then_some(owner.driver)
 }
 
 fn describe(outcome: &PutBack, target: &Target, was_stopped: bool, caller: &Caller) -> String {

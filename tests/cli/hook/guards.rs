@@ -135,3 +135,12 @@ fn hooks_stay_out_of_what_the_runner_or_the_gate_started() {
     }
     chat.is("running");
 }
+
+#[test]
+fn a_rewind_from_a_terminal_ends_the_workers_tool_calls() {
+    let chat = Conversation::with_goal("tidy up");
+    chat.write("wreck", "");
+    chat.run(&["rewind", "0"]).succeeds().prints("Paused the goal");
+    assert!(!chat.has("wreck"));
+    chat.runs("touch wreck").denies("Call no more tools");
+}

@@ -153,3 +153,24 @@ fn a_files_content_and_name_stay_text_on_a_terminal() {
         project.with_env("PAGER", "pager").sh("script -qec 'goal-state diff; goal-state diff --stat' /dev/null");
     shown.succeeds().prints("paged ").prints(r"+a\u{1b}[2Jb").omits("\x1b[2J");
 }
+
+#[test]
+fn another_branchs_files_are_never_rewound() {
+    let project = two_turns();
+    project.sh("git switch -qc other; goal-state --thread main rewind 0").exits(1).complains("other is checked out");
+    assert!(project.has("a"));
+}
+
+#[test]
+fn a_goal_with_a_number_goes_on_from_the_rewound_files() {
+    let project = Sandbox::new();
+    project.write("size", "10\n");
+    project.set(&["shrink it", "--minimize", "cat size"]);
+    work(&project, "echo 8 > size");
+    work(&project, "echo 5 > size");
+    project.run(&["rewind", "1"]).succeeds();
+    work(&project, "echo 9 > size");
+    assert_eq!(project.read("size"), "8\n");
+    work(&project, "echo 7 > size");
+    assert_eq!(project.read("size"), "7\n");
+}
