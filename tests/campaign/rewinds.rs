@@ -27,9 +27,11 @@ fn a_rewind_that_is_cut_off_can_be_finished_or_taken_back_and_loses_nothing() {
                 project.sh(reset).succeeds();
                 earlier.inspect(|turn| _ = project.run(&["rewind", turn]).succeeds());
             };
-            prepare();
-            project.logging().run(&["rewind", target]).succeeds();
-            let calls = project.logged().iter().filter(|logged| logged.call != "lock").count();
+            let ends_before = |call: &usize| {
+                prepare();
+                project.faulty(KILL).at_call(*call).run(&["rewind", target]).code.is_some()
+            };
+            let calls = (1..).step_by(10).find(ends_before).unwrap();
             for (call, fault) in (1..=calls).flat_map(|call| [(call, KILL), (call, NO_SPACE)]) {
                 if fault != KILL && !plan::is_full() {
                     continue;

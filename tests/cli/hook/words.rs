@@ -208,13 +208,13 @@ fn diff_and_rewind_are_answered_and_other_words_after_them_are_an_objective() {
     let chat = Conversation::with_goal("tidy up");
     chat.write("notes", "wrecked\n");
     chat.works(WORKING).continues("Turn 2").tells("turn 1");
-    chat.hears("/goal diff 1").mentions("+wrecked");
-    chat.hears("/goal diff --stat").mentions("1 file, +1 −0").omits("+wrecked");
-    chat.hears("/goal rewind").mentions("which turn");
+    chat.hears("/goal diff 1").answers("+wrecked");
+    chat.hears("/goal diff --stat").omits("+wrecked").answers("1 file, +1 −0");
+    chat.hears("/goal rewind").answers("which turn");
     chat.hears("/goal rewind 0").answers("as they were at the start");
-    assert!(!chat.is("paused").has("notes"));
-    chat.hears("/goal resume").briefs("The user rewound the files");
+    assert!(!chat.is("paused: user").has("notes"));
+    chat.hears("/goal resume").briefs("The user rewound the files").tells("resumed");
     chat.hears("/goal rewind --undo").answers("before the last rewind");
     assert!(chat.has("notes"));
-    chat.hears("/goal diff the two configs").mentions("unfinished goal");
+    chat.hears("/goal diff the two configs").answers("unfinished goal");
 }
