@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Error;
+use super::engine::branch;
 use super::engine::workspace::Workspace;
 use crate::goal::Goal;
 use crate::goal::thread_id::{DETACHED, ThreadId};
@@ -16,7 +17,7 @@ const POINTERS: usize = 3;
 
 pub struct Place {
     pub(super) workspace: Workspace,
-    /// `None` outside git, and where `--thread` sets branches aside.
+    /// `None` outside git, and where `--thread` names the goal.
     pub(super) branch: Option<String>,
     named: Option<ThreadId>,
     pub(super) guard: Option<Guard>,
@@ -76,13 +77,14 @@ impl Place {
         }
     }
 
-    /// The own thread; or, if that is empty, the one whose worker started this branch.
+    /// The own thread; or, if that is empty, the one whose goal has come to this branch.
     pub fn thread(&self) -> Thread {
         let own = self.own_thread();
         if own.exists() {
             return own;
         }
-        self.branch().and_then(|branch| folder::thread_working_on(self.root(), branch)).unwrap_or(own)
+        let (Some(git), Some(name)) = (&self.workspace.checkout, self.branch()) else { return own };
+        folder::thread_working_on(self.root(), name).or_else(|| branch::thread_moved_to(git, name)).unwrap_or(own)
     }
 
     /// For commands that change a goal, so that they create nothing where there is none.
@@ -137,8 +139,7 @@ impl Place {
 
     /// The threads whose past goals may be this branch's.
     pub(super) fn past_threads(&self) -> Vec<Thread> {
-        self.branch()
-            .map_or_else(|| vec![self.own_thread()], |branch| folder::threads_ever_of(self.root(), branch).into())
+        self.branch().map_or_else(|| vec![self.own_thread()], |branch| folder::threads_ever_of(self.root(), branch))
     }
 
     pub(super) fn is_home_of(&self, goal: &Goal) -> bool {

@@ -26,8 +26,19 @@ Exit codes:
   1  error            4  stopped short    7  waiting, not due yet
   2  wrong usage      5  conflict";
 
-const STATES: [&str; 10] =
-    ["active", "paused", "complete", "running", "ready", "waiting", "blocked", "held", "stalled", "damaged"];
+const STATES: [&str; 11] = [
+    "active",
+    "paused",
+    "complete",
+    "running",
+    "ready",
+    "waiting",
+    "blocked",
+    "held",
+    "suspended",
+    "stalled",
+    "damaged",
+];
 
 /// Keeps a coding agent working on one goal per git branch until the goal is proven met
 #[derive(Parser)]
@@ -36,7 +47,7 @@ pub struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR", help_heading = "Global options")]
     pub folder: Option<PathBuf>,
-    /// Use this thread, whatever the branch
+    /// Use this thread in place of the branch's
     #[arg(long, global = true, value_name = "ID", help_heading = "Global options")]
     pub thread: Option<ThreadId>,
     /// Print exactly one JSON value, errors too

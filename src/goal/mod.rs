@@ -244,6 +244,11 @@ impl Goal {
         self.is_complete() && self.verification.as_ref().is_some_and(Verification::is_vouched)
     }
 
+    /// The branch that has the goal's work.
+    pub fn current_branch(&self) -> Option<&str> {
+        self.work_branch.as_deref().or(self.branch.as_deref())
+    }
+
     /// Whether the goal's work may go on with `branch` checked out.
     pub fn is_at_home_on(&self, branch: &str) -> bool {
         self.branch.as_deref().is_none_or(|own| own == branch) || self.work_branch.as_deref() == Some(branch)

@@ -87,6 +87,11 @@ pub trait Host: setup::Setup + judge::Judging + Sync {
         None
     }
 
+    /// Whether the sandbox of the conversation in `transcript` can have caused a command's `error`.
+    fn sandbox_explains(&self, _transcript: &Path, _error: &str) -> bool {
+        false
+    }
+
     fn read_transcript_row(&self, row: &[u8], sink: Sink);
 
     fn subagent_transcripts(&self, _transcript: &Path) -> Vec<PathBuf> {
@@ -101,6 +106,13 @@ pub trait Host: setup::Setup + judge::Judging + Sync {
     /// Arguments that let a headless worker run these shell lines, in a host that has a rule for single commands.
     fn allowing(&self, _lines: &[String]) -> Vec<String> {
         Vec::new()
+    }
+
+    /// The user's `arguments`, changed to let through what a worker that had them was denied.
+    fn with_more_rights(&self, arguments: &[String]) -> Vec<String> {
+        let usual = words(self.traits().permission_hint);
+        let is_given = arguments.windows(usual.len()).any(|given| given == usual);
+        if is_given { arguments.to_vec() } else { [arguments, &usual].concat() }
     }
 
     /// One line of a headless turn's stdout.

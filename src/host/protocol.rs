@@ -11,6 +11,7 @@ use super::json::{Text, shaped, text_in};
 use super::prompt::{self, Prompt};
 use super::signal::{Call, Payload, Signal, Sink};
 use crate::goal::live::{Task, ToolCall};
+use crate::goal::shell;
 use crate::goal::turn::Streak;
 
 /// This much context reaches the model whole in every host.
@@ -105,7 +106,7 @@ pub fn tool(name: &str, input: Option<&RawValue>, id: Option<String>) -> Tool {
     let schedules = matches!(name, "ScheduleWakeup" | "CronCreate");
     Tool {
         name: name.into(),
-        call: ToolCall { id, identity: Streak::of(&action, detail) },
+        call: ToolCall { id, identity: Streak::of(&action, detail), switches_branch: shell::switches_branch(&action) },
         command: if name == "apply_patch" { None } else { input.command.map(|command| command.0) },
         schedules: if schedules { input.prompt.as_deref().map(prompt::scheduled) } else { None },
         starts_rival: false,

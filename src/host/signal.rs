@@ -27,6 +27,8 @@ pub enum Signal<'a> {
     Denied,
     /// The shell line of a call that it refused, where the host tells.
     DeniedCommand(&'a str),
+    /// A command failed with an error that a sandbox gives too. The host tells whether its own can have.
+    Hindered(&'a str),
     /// The worker's latest message.
     Said(&'a str),
     /// More of the message that the worker is writing.

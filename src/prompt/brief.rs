@@ -173,6 +173,16 @@ pub fn sum_up(why: &str) -> String {
     )
 }
 
+/// Why a tool call is refused while another branch is checked out.
+pub fn switch_back(home: &str) -> String {
+    format!(
+        "{MARK} The goal's work is on {}, which is no longer checked out. If you moved the checkout, switch back; \
+         to try something elsewhere, go and return in one command. If you did not, the user has: leave it so, call \
+         no more tools, and sum up.",
+        data(home)
+    )
+}
+
 /// Why a tool call is refused that has been made too often.
 pub fn stop_repeating() -> String {
     format!("{MARK} {}", gaps::repeating())

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Thread;
 use crate::goal::thread_id::ThreadId;
+use crate::sys::log::OrLog;
 use crate::sys::{env, files};
 
 pub const GOAL_FOLDER: &str = ".claude/goal";
@@ -31,15 +32,35 @@ pub fn thread_of(root: &Path, branch: Option<&str>) -> Thread {
 }
 
 /// Every thread that a branch's goals may have had, since a name can be taken at one time and free at another.
-pub fn threads_ever_of(root: &Path, branch: &str) -> [Thread; 2] {
-    [ThreadId::preferred(Some(branch)), ThreadId::hashed(branch)].map(|id| Thread::new(root, id))
+pub fn threads_ever_of(root: &Path, branch: &str) -> Vec<Thread> {
+    let named = [ThreadId::preferred(Some(branch)), ThreadId::hashed(branch)].map(|id| Thread::new(root, id));
+    let linked = thread_named_in(root, &link_path(root, branch)).filter(|linked| !named.contains(linked));
+    named.into_iter().chain(linked).collect()
 }
 
 /// The thread whose worker started `branch` for its goal.
 pub fn thread_working_on(root: &Path, branch: &str) -> Option<Thread> {
-    let link = files::read(&link_path(root, branch), 64).ok()??;
-    let thread = Thread::new(root, String::from_utf8(link).ok()?.parse().ok()?);
+    let thread = thread_named_in(root, &link_path(root, branch))?;
     (thread.read().ok()??.work_branch.as_deref() == Some(branch)).then_some(thread)
+}
+
+/// The thread on which hooks or the runner last began a turn for a branch. It spares a look at every thread.
+pub fn thread_last_driven(root: &Path) -> Option<Thread> {
+    thread_named_in(root, &last_driven_path(root))
+}
+
+pub fn note_last_driven(thread: &Thread) {
+    if thread_last_driven(&thread.root).as_ref() != Some(thread) {
+        files::overwrite(&last_driven_path(&thread.root), thread.id.as_str().as_bytes()).or_log("note the thread");
+    }
+}
+
+fn last_driven_path(root: &Path) -> PathBuf {
+    Thread::hidden_folder(root).join(".driven.link")
+}
+
+fn thread_named_in(root: &Path, link: &Path) -> Option<Thread> {
+    Some(Thread::new(root, String::from_utf8(files::read(link, 64).ok()??).ok()?.parse().ok()?))
 }
 
 pub(super) fn link_path(root: &Path, branch: &str) -> PathBuf {

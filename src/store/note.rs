@@ -19,6 +19,8 @@ use crate::sys::procs::Process;
 pub struct Scratch {
     /// The host's process, or the runner's.
     pub process: Option<Process>,
+    /// The process that is running the checks for the first time.
+    pub baseline: Option<Process>,
     pub meter: Meter,
     pub last_stop: LastStop,
     pub reply_mark: ReplyMark,

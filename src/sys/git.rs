@@ -43,6 +43,15 @@ pub(super) fn assume_unchanged(root: &Path, paths: &[String]) -> Result<(), GitE
     Ok(index.write()?)
 }
 
+/// The branch that the `HEAD` file of the worktree at `root` names, for a fraction of the cost of opening it.
+/// It is no real branch where git keeps its references in a table.
+pub fn named_by_head(root: &Path) -> Option<String> {
+    let read = |path: PathBuf| String::from_utf8(super::files::read(&path, 4096).ok()??).ok();
+    let linked = || read(root.join(read(root.join(".git"))?.strip_prefix("gitdir: ")?.trim_end()).join("HEAD"));
+    let head = read(root.join(".git/HEAD")).or_else(linked)?;
+    Some(head.trim_end().strip_prefix("ref: refs/heads/")?.into())
+}
+
 impl Checkout {
     /// The worktree that holds `folder`, or `None` outside git.
     pub fn containing(folder: &Path) -> Result<Option<Self>, GitError> {
@@ -100,14 +109,15 @@ impl Checkout {
         started > since_ns || (started + blur > since_ns && switched_to_at_once)
     }
 
-    /// Whether `branch` is what `git branch -m` has made of `earlier`.
-    pub fn was_renamed_from(&self, branch: &str, earlier: &str) -> bool {
-        let earlier = format!("refs/heads/{earlier}");
-        let opening = format!("Branch: renamed {earlier} to ");
-        let tells =
-            |entry: git2::ReflogEntry| entry.message_bytes().is_some_and(|said| said.starts_with(opening.as_bytes()));
-        self.repository.find_reference(&earlier).is_err()
-            && self.repository.reflog(&format!("refs/heads/{branch}")).is_ok_and(|log| log.iter().any(tells))
+    /// What `branch` was called before `git branch -m`, latest first. A name that is in use again is left out.
+    pub fn former_names(&self, branch: &str) -> Vec<String> {
+        let Ok(log) = self.repository.reflog(&format!("refs/heads/{branch}")) else { return Vec::new() };
+        let renamed = |entry: git2::ReflogEntry| {
+            let said = String::from_utf8_lossy(entry.message_bytes()?.strip_prefix(b"Branch: renamed refs/heads/")?);
+            Some(said.split_once(' ')?.0.to_owned())
+        };
+        let is_free = |name: &String| self.repository.find_reference(&format!("refs/heads/{name}")).is_err();
+        log.iter().filter_map(renamed).filter(is_free).collect()
     }
 
     /// Every worktree of the repository, the main one first.

@@ -26,6 +26,7 @@ struct Sighting {
     parent: Option<u32>,
     is_shell: bool,
     has_exited: bool,
+    is_suspended: bool,
 }
 
 /// Opened once, since that reads figures for the whole machine. Each question then reads one process afresh.
@@ -54,6 +55,7 @@ fn sight(pid: u32) -> Option<Sighting> {
         parent: found.parent().map(Pid::as_u32),
         is_shell: SHELLS.contains(&found.name().to_string_lossy().trim_end_matches(".exe")),
         has_exited: matches!(found.status(), ProcessStatus::Zombie | ProcessStatus::Dead),
+        is_suspended: found.status() == ProcessStatus::Stop,
     })
 }
 
@@ -88,6 +90,10 @@ impl Process {
 
     pub fn is_alive(self) -> bool {
         sight(self.pid).is_some_and(|found| !found.has_exited && self.is(found.process))
+    }
+
+    pub fn is_suspended(self) -> bool {
+        sight(self.pid).is_some_and(|found| found.is_suspended && self.is(found.process))
     }
 
     /// Empty where the system doesn't tell.

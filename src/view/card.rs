@@ -56,7 +56,7 @@ impl Card {
             State::Complete if self.goal.is_verified() => paint::GOOD,
             State::Running | State::Ready | State::Waiting { .. } => paint::BUSY,
             State::Blocked | State::Stalled(_) => paint::BAD,
-            State::Complete | State::Held | State::Paused => paint::WARN,
+            State::Complete | State::Held | State::Suspended | State::Paused => paint::WARN,
         }
     }
 
@@ -67,7 +67,7 @@ impl Card {
             State::Stalled(_) => 1,
             State::Paused if self.goal.is_paused_for(Reason::User) => 4,
             State::Paused => 2,
-            State::Held => 3,
+            State::Held | State::Suspended => 3,
             State::Running | State::Ready => 5,
             State::Waiting { .. } => 6,
             State::Complete => 7,
@@ -97,6 +97,7 @@ impl Card {
             State::Waiting { seconds, what } => Some(format!("{} more: {what}", amount::rough_duration(*seconds))),
             State::Blocked => Some(goal.blockers.join("\n")),
             State::Held => Some("the host is in plan mode".into()),
+            State::Suspended => Some("what drives it was suspended, as by Ctrl-Z".into()),
             State::Stalled(why) => Some(why.clone()),
             State::Paused => {
                 let detail = goal.pause.as_ref().map(|pause| pause.detail.clone()).filter(|detail| !detail.is_empty());
@@ -135,6 +136,7 @@ impl Card {
                 Some((title, _)) if !by_runner => format!("reply in {title}, and it goes on"),
                 _ => format!("{} lets it go on", resume_with("your answer")),
             },
+            (State::Suspended, _) => "`fg` in its terminal carries on".into(),
             (State::Held, _) => format!("leave plan mode, then {carry_on}"),
             (State::Paused, Some(Reason::Review)) => {
                 format!("{} completes it; {} sends it back", say("accept"), resume_with("what to change"))

@@ -51,20 +51,23 @@ pub fn news(card: &Card, dialect: Dialect) -> String {
         State::Complete => format!("Goal complete in {}; {why}.{changed}", spent(card)),
         State::Blocked => format!("Goal blocked: {why}\nNext: {next}."),
         State::Waiting { .. } => format!("Goal waiting {why}."),
+        State::Paused if goal.turns() == 0 => {
+            format!("Goal paused before its first turn ended ({}): {why}.{changed}\nNext: {next}.", effort(card))
+        }
         State::Paused => format!("Goal paused after {}: {why}.{changed}\nNext: {next}.", spent(card)),
-        State::Held | State::Stalled(_) => format!("Goal {}: {why}.\nNext: {next}.", card.label()),
+        State::Held | State::Suspended | State::Stalled(_) => format!("Goal {}: {why}.\nNext: {next}.", card.label()),
     };
     text::inert(&line).into_owned()
 }
 
 /// `3 turns, 2m 10s, 45.2k tokens`
 fn spent(card: &Card) -> String {
+    format!("{}, {}", text::count(card.budget().turns.used, "turn"), effort(card))
+}
+
+/// `2m 10s, 45.2k tokens`
+fn effort(card: &Card) -> String {
     let budget = card.budget();
     let tokens = (budget.tokens.used > 0).then(|| format!(", {} tokens", amount::tokens(budget.tokens.used)));
-    format!(
-        "{}, {}{}",
-        text::count(budget.turns.used, "turn"),
-        amount::duration(budget.seconds.used),
-        tokens.unwrap_or_default()
-    )
+    format!("{}{}", amount::duration(budget.seconds.used), tokens.unwrap_or_default())
 }

@@ -8,6 +8,7 @@ use super::paint::{BOLD, DIM, Styled, paint};
 use super::table::{Columns, Figure, INDENT, Table};
 use super::width::fit;
 use crate::goal::command::Dialect;
+use crate::goal::pause::Reason;
 
 const COLUMNS: Columns = Columns { figures: &[Figure::Turn, Figure::Age], latest: false };
 const LEAST_ROOM_FOR_NEWS: usize = 20;
@@ -44,9 +45,12 @@ fn next_step(card: &Card, here: &Path) -> String {
     let step = card.next_step(Dialect::SHELL);
     let goal = &card.goal;
     let other_branch = goal.branch.is_some() && card.path != here && card.path.parent() == here.parent();
-    // `--thread` would set an agent to work on the branch that is checked out now.
-    if other_branch && matches!(card.state, State::Stalled(_) | State::Held) {
+    // The goal goes on, and is finished, only with its own branch checked out.
+    if other_branch && !goal.is_paused_for(Reason::BranchChanged) && card.state != State::Suspended {
         return format!("switch to {}, then {step}", goal.work_branch.as_deref().unwrap_or(card.name()));
+    }
+    if other_branch {
+        return step;
     }
     step.replace("`goal-state ", &format!("`{} ", reach(&card.path, &card.root, &goal.thread_id, here)))
 }

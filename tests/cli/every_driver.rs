@@ -130,6 +130,37 @@ fn a_branch_that_the_worker_starts_or_renames_is_followed() {
 }
 
 #[test]
+fn a_pause_reaches_the_goal_whatever_is_checked_out() {
+    for meanwhile in [
+        "git switch -qc fix && goal-state pause",
+        "git branch -m fix && goal-state pause",
+        "git switch -q other && goal-state pause",
+        "git switch -q --detach && goal-state pause",
+    ] {
+        for (driver, goal) in play(EVERY_DRIVER, &[], Script { meanwhile, report: DONE, ..PLAIN }, 0) {
+            assert_eq!(goal["pause"]["reason"], "user", "{meanwhile} under {driver:?}: {goal:#}");
+        }
+    }
+}
+
+#[test]
+fn a_new_branch_leads_to_the_goal_in_mid_turn() {
+    let meanwhile = "git switch -qc fix; goal-state statusline < /dev/null | grep -q active && goal-state show | grep -q tidy || goal-state pause";
+    expect(WATCHING_DRIVERS, &[], Script { meanwhile, ..PLAIN }, None, 1);
+}
+
+#[test]
+fn a_short_visit_to_another_branch_is_no_matter() {
+    for meanwhile in
+        ["git switch -q other; sleep 0.3; git switch -q main", "git switch -qc try; sleep 0.3; git switch -q main"]
+    {
+        for (driver, goal) in play(EVERY_DRIVER, &[], Script { meanwhile, ..PLAIN }, 0) {
+            assert!(goal["status"] == "active" && goal["work_branch"].is_null(), "under {driver:?}: {goal:#}");
+        }
+    }
+}
+
+#[test]
 fn a_worker_that_is_stuck_on_denied_tools_pauses() {
     expect(WATCHING_DRIVERS, &[], Script { denied: true, ..PLAIN }, Some("error"), 1);
 }
@@ -261,6 +292,7 @@ fn a_suspended_runner_leaves_no_agent_at_work_and_goes_on_afterwards() {
     crate::gate::project::all_end(&agent);
     let is_suspended = || project.read(format!("/proc/{}/stat", runner.id())).contains(") T ");
     crate::support::wait_until("the runner is suspended", is_suspended);
+    project.run(&["show"]).prints("suspended").prints("`fg`");
     project.sh(&format!("kill -s CONT {}", runner.id())).succeeds();
 
     finish(runner).succeeds();

@@ -4,6 +4,7 @@
 mod support;
 
 mod adapters;
+mod branches;
 mod breakers;
 mod config;
 mod every_driver;

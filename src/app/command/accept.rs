@@ -4,7 +4,7 @@ use super::control::{change, require_approval};
 use super::{set, show};
 use crate::app::caller::Caller;
 use crate::app::engine::work::WorkView;
-use crate::app::engine::{best_files, delivery, new_goal, notify};
+use crate::app::engine::{best_files, branch, delivery, new_goal, notify};
 use crate::app::place::Place;
 use crate::app::{Done, Error};
 use crate::goal::Actor;
@@ -19,6 +19,7 @@ pub fn accept(place: &Place, caller: &Caller) -> Result<Done, Error> {
             return Ok("The goal was complete already.".into());
         }
         require_approval(stored)?;
+        branch::require_home(&stored.goal, &place.workspace)?;
         let was_complete = stored.goal.is_complete();
         drop_open_attempt(locked.thread, stored);
         stored.goal.accept(caller.actor, clock::now());

@@ -1,9 +1,11 @@
 //! `clear`.
 
 use crate::app::caller::Caller;
+use crate::app::engine::turn;
 use crate::app::place::Place;
 use crate::app::{Error, PATIENCE};
-use crate::store::{StoreError, Stored};
+use crate::store::StoreError;
+use crate::sys::log::OrLog;
 
 /// Says what became of the goal.
 pub fn clear(place: &Place, caller: &Caller) -> Result<String, Error> {
@@ -14,7 +16,10 @@ pub fn clear(place: &Place, caller: &Caller) -> Result<String, Error> {
     place.confirm(readable)?;
     caller.refuse_worker("clear", &thread, readable)?;
     match loaded {
-        Ok(Some(Stored { goal, .. })) => {
+        Ok(Some(mut stored)) => {
+            // So that `restore` finds it here. A goal is cleared even where nothing can be saved.
+            turn::follow_branch(&mut locked, &mut stored, place.branch()).or_log("follow the branch");
+            let goal = stored.goal;
             locked.clear()?;
             let queued =
                 if goal.queue.is_empty() { String::new() } else { format!(" (and {} queued)", goal.queue.len()) };

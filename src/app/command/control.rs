@@ -3,7 +3,7 @@
 use super::show;
 use crate::app::caller::Caller;
 use crate::app::engine::workspace::Workspace;
-use crate::app::engine::{best_files, protection};
+use crate::app::engine::{best_files, protection, turn};
 use crate::app::place::Place;
 use crate::app::{Done, Error, PATIENCE};
 use crate::goal::live::{Effect, Event};
@@ -22,6 +22,7 @@ pub(in crate::app) fn change(
     let mut stored = locked.load(false)?.ok_or_else(|| place.no_goal())?;
     place.confirm(Some(&stored))?;
     verb.map_or(Ok(()), |verb| caller.refuse_worker(verb, &thread, Some(&stored)))?;
+    turn::follow_branch(&mut locked, &mut stored, place.branch())?;
     let said = apply(&mut locked, &mut stored)?;
     Ok(Done { said, card: show::card(&thread, stored) })
 }

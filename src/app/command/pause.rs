@@ -1,15 +1,50 @@
 //! `pause`.
 
 use super::control::change;
+use super::show;
 use crate::app::caller::Caller;
 use crate::app::engine::{best_files, notify};
 use crate::app::place::Place;
 use crate::app::{Done, Error};
-use crate::goal::live::Event;
+use crate::goal::live::{Event, State};
 use crate::goal::pause::Reason;
 use crate::goal::{Actor, Status};
+use crate::store::{Stored, Thread, folder};
 
+/// Work in this worktree is stopped whatever is checked out.
 pub fn pause(place: &Place, caller: &Caller) -> Result<Done, Error> {
+    let Some(thread) = at_work_out_of_sight(place) else { return pause_here(place, caller) };
+    let done = pause_here(&Place::at(place.root(), Some(thread.id))?, caller)?;
+    let said = format!("{} It is the goal of {}, which was being worked on here.", done.said, done.card.name());
+    Ok(Done { said, ..done })
+}
+
+/// A goal that is being worked on, and that the checkout doesn't lead to. The branch's own active goal comes first,
+/// unless the other's agent is still running after a switch of branch.
+fn at_work_out_of_sight(place: &Place) -> Option<Thread> {
+    place.branch()?;
+    let here = place.thread();
+    let own = here.load().ok().flatten().filter(|own| own.goal.is_active());
+    let is_driven =
+        |thread: &Thread, stored: &Stored| stored.owner().is_some_and(|owner| thread.is_alive(owner, &stored.note));
+    if own.as_ref().is_some_and(|own| is_driven(&here, own)) {
+        return None;
+    }
+    let is_at_work = |thread: &Thread| {
+        let Ok(Some(stored)) = thread.load() else { return false };
+        let is_driven = is_driven(thread, &stored);
+        let comes_first = own.is_none() || (is_driven && stored.goal.branch.is_some());
+        comes_first
+            && match show::card(thread, stored).state {
+                State::Running => true,
+                State::Ready | State::Waiting { .. } | State::Suspended => is_driven,
+                _ => false,
+            }
+    };
+    folder::threads(place.root()).into_iter().filter(|thread| *thread != here).find(is_at_work)
+}
+
+fn pause_here(place: &Place, caller: &Caller) -> Result<Done, Error> {
     change(place, caller, None, |locked, stored| {
         // A goal that this shell's ledger doesn't know is paused only as seen from here. Its driver reads the file.
         if stored.newly_paused && locked.thread.read()?.is_some_and(|file| file.is_active()) {

@@ -5,12 +5,13 @@ use crate::app::caller::Caller;
 use crate::app::place::Place;
 use crate::app::{Done, Error};
 use crate::goal::amendments::Kind;
-use crate::goal::owner::Driver;
+use crate::goal::live::State;
+use crate::goal::owner::{Driver, Owner};
 use crate::sys::clock;
 
 /// `message` amends the goal, and the worker gets it in its next brief.
 pub fn resume(place: &Place, caller: &Caller, message: Option<&str>) -> Result<Done, Error> {
-    change(place, caller, Some("resume"), |locked, stored| {
+    let done = change(place, caller, Some("resume"), |locked, stored| {
         // Before the goal is resumed, which closes the question that this may answer.
         stored.goal.amend(message.unwrap_or_default(), Kind::Resume, caller.actor, clock::now());
         let said = reactivate(locked.thread, &place.workspace, caller, stored)?;
@@ -23,5 +24,12 @@ pub fn resume(place: &Place, caller: &Caller, message: Option<&str>) -> Result<D
         }
         locked.save(stored)?;
         Ok(said)
-    })
+    })?;
+    // A conversation that resumes a goal goes on to drive it.
+    let will_drive = caller.owner.as_ref().is_some_and(Owner::ends_turns);
+    if will_drive || !matches!(done.card.state, State::Stalled(_)) {
+        return Ok(done);
+    }
+    let joint = if done.said.contains('\n') { '\n' } else { ' ' };
+    Ok(Done { said: format!("{}{joint}No work has started, since nothing is driving it.", done.said), ..done })
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::control::change;
 use super::diff::snapshot_after;
 use crate::app::caller::Caller;
-use crate::app::engine::best_files;
 use crate::app::engine::work::WorkView;
+use crate::app::engine::{best_files, branch};
 use crate::app::place::Place;
 use crate::app::{Done, Error};
 use crate::goal::live::Event;
@@ -28,6 +28,7 @@ const TOOL_CALL_ENDING: Duration = Duration::from_secs(2);
 const MOST_NAMED: usize = 10;
 
 pub fn rewind(place: &Place, caller: &Caller, target: &Target) -> Result<Done, Error> {
+    branch::require_home(&place.load()?.1.goal, &place.workspace)?;
     let was_stopped = stop_worker(place, caller, target)?;
     change(place, caller, Some("rewind"), |locked, stored| {
         let thread = locked.thread;

@@ -37,12 +37,17 @@ pub(super) fn with_baseline(place: &Place, done: Done) -> Result<Done, Error> {
     }
     let Some(thread) = Thread::of_file(&done.card.path) else { return Ok(done) };
     let Some(stored) = thread.load()? else { return Ok(done) };
-    let Some(stored) = baseline::run_checks(&thread, &place.workspace, &stored, baseline::AT_A_PROMPT, &mut drop)
-    else {
-        return Ok(done);
+    baseline::run_checks(&thread, &place.workspace, &stored, baseline::AT_A_PROMPT, &mut drop);
+    let was_active = stored.goal.is_active();
+    // The user may have stopped it meanwhile.
+    let Some(stored) = thread.load()?.filter(|now| now.goal.goal_id == stored.goal.goal_id) else {
+        return Err(Error::other(
+            "the goal was cleared or replaced while its checks ran, so no work has begun",
+            "`goal-state restore` brings it back",
+        ));
     };
     // The command for its score has failed.
-    if let Some(pause) = stored.goal.pause.as_ref().filter(|pause| pause.reason == Reason::Error) {
+    if let Some(pause) = stored.goal.pause.as_ref().filter(|pause| was_active && pause.reason == Reason::Error) {
         return Err(Error::other(pause.detail.clone(), "the goal is paused; mend the command, then resume it"));
     }
     Ok(Done { card: show::card(&thread, stored), ..done })
@@ -96,9 +101,9 @@ pub(in crate::app) fn without_baseline(place: &Place, caller: &Caller, statement
             if let Some(replaced) = replaced {
                 headline = Some(format!("Goal replaced; {} brings back the old one.", caller.dialect.say("restore")));
                 goal.queue = if replaced.is_approved() { replaced.goal.queue } else { Vec::new() };
-                if place.branch().is_none_or(|branch| replaced.goal.work_branch.as_deref() == Some(branch)) {
+                if place.branch().is_none() || thread != place.own_thread() {
                     goal.branch = replaced.goal.branch;
-                    goal.work_branch = replaced.goal.work_branch;
+                    goal.work_branch = place.branch.clone().or(replaced.goal.work_branch);
                 }
             }
             caller.claim(&thread, &mut goal)?;

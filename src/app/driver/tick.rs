@@ -2,6 +2,7 @@
 
 use crate::app::caller::Caller;
 use crate::app::command::list;
+use crate::app::engine::branch;
 use crate::app::engine::card::card;
 use crate::app::engine::turn::{self, Ending};
 use crate::app::engine::workspace::Workspace;
@@ -35,6 +36,7 @@ pub fn begin(place: &Place, caller: &Caller, messages: &[String], wants_whole: b
     let thread = place.existing_thread()?;
     let mut locked = thread.lock(PATIENCE)?;
     let mut stored = locked.load(false)?.ok_or_else(|| place.no_goal())?;
+    turn::follow_branch(&mut locked, &mut stored, place.branch())?;
     let rival = if stored.goal.is_active() { caller.rival(&thread, &stored) } else { None };
     let driven = match rival {
         Some(Error::Owned { is_caller: true, .. }) => true,
@@ -45,7 +47,7 @@ pub fn begin(place: &Place, caller: &Caller, messages: &[String], wants_whole: b
     let effect = if !driven {
         turn::settle(&mut locked, &mut stored)?;
         let reader = caller.owner.as_ref().and_then(|owner| owner.session.as_deref()).unwrap_or_default();
-        let head = if place.branch().is_some() { turn::head(&thread, &place.workspace, &stored)? } else { None };
+        let head = branch::head(&thread, &place.workspace, &stored, place.branch().is_some())?;
         let start = Start { cause: Cause::Tick, messages: &messages, by: caller.actor, head, reader };
         turn::apply(&mut locked, &mut stored, Event::Begin(start))?
     } else if stored.goal.wants_work() {
@@ -118,7 +120,7 @@ fn record_in(thread: &Thread, place: &Place, caller: &Caller, closing: Closing) 
     let mut ending = Ending {
         workspace,
         worker_folder: Some(place.root()),
-        minds_branch: elsewhere.is_some() || place.branch().is_some(),
+        by_branch: elsewhere.is_some() || place.branch().is_some(),
         owner,
         host: None,
         model: None,

@@ -6,13 +6,14 @@ use super::check_writes::Run;
 use super::goal_watch::GoalWatch;
 use super::work::WorkView;
 use super::workspace::Workspace;
-use super::{check, first_score};
+use super::{branch, check, first_score};
 use crate::app::{Error, PATIENCE};
 use crate::goal::Goal;
 use crate::goal::baseline::{Baseline, FirstRun};
 use crate::goal::decide::CheckResult;
 use crate::store::{Stored, Thread};
 use crate::sys::log::OrLog;
+use crate::sys::procs::Process;
 use crate::sys::{clock, env, signals, walk};
 use crate::view::run::Event;
 
@@ -58,9 +59,22 @@ pub(in crate::app) fn run_checks(
     observe: &mut dyn FnMut(Event),
 ) -> Option<Stored> {
     let deadline = patience.map(|patience| clock::awake() + patience);
+    let goal = &stored.goal;
+    if knows_its_checks(goal) && goal.terms.metric.is_none() {
+        return None;
+    }
+    branch::require_home(goal, workspace).ok()?;
+    note_who_checks(thread, goal, Some(Process::current()));
     let checked = run_unknown_checks(thread, workspace, stored, deadline, observe);
     let scored = first_score::learn(thread, workspace, checked.as_ref().unwrap_or(stored), deadline, observe);
-    scored.or_log("keep the first score").flatten().or(checked)
+    note_who_checks(thread, goal, None);
+    let mut changed = scored.or_log("keep the first score").flatten().or(checked)?;
+    changed.note.scratch.baseline = None;
+    Some(changed)
+}
+
+fn knows_its_checks(goal: &Goal) -> bool {
+    goal.terms.checks.iter().all(|check| goal.first_run(check).is_some())
 }
 
 fn run_unknown_checks(
@@ -71,8 +85,7 @@ fn run_unknown_checks(
     observe: &mut dyn FnMut(Event),
 ) -> Option<Stored> {
     let goal = &stored.goal;
-    let is_known = goal.terms.checks.iter().all(|check| goal.first_run(check).is_some());
-    if is_known || !goal.is_active() || !stored.is_approved() {
+    if knows_its_checks(goal) || !goal.is_active() || !stored.is_approved() {
         return None;
     }
     let mut view = WorkView::keep_aside(thread, goal, workspace);
@@ -88,6 +101,20 @@ fn run_unknown_checks(
     // The goal stands without them, and the next driver tries again.
     let saved = save(thread, goal, &results, view.digest().as_deref());
     saved.inspect_err(|error| tracing::warn!(%error, "the first results were not kept")).ok()?
+}
+
+/// Lets `show` tell that the goal is being worked on, though no turn has begun.
+fn note_who_checks(thread: &Thread, goal: &Goal, process: Option<Process>) {
+    // Taking the lock would make its folders again.
+    if !thread.exists() {
+        return;
+    }
+    let Some(locked) = thread.lock(PATIENCE).or_log("note the first run of the checks") else { return };
+    let mut note = thread.note();
+    if note.live.is_about(goal) {
+        note.scratch.baseline = process;
+        locked.save_note(&note);
+    }
 }
 
 fn save(thread: &Thread, goal: &Goal, results: &[CheckResult], tree: Option<&str>) -> Result<Option<Stored>, Error> {

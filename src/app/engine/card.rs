@@ -7,6 +7,7 @@ use crate::goal::owner::Driver;
 use crate::host::{self, Host};
 use crate::store::{Stored, Thread};
 use crate::sys::clock;
+use crate::sys::procs::Process;
 use crate::view::card::Card;
 
 pub fn card(thread: &Thread, stored: Stored) -> Card {
@@ -27,15 +28,19 @@ fn host_of(stored: &Stored) -> Option<&'static dyn Host> {
 }
 
 fn look_at_driver(thread: &Thread, stored: &Stored) -> Signs {
-    let Some(owner) = &stored.goal.owner else { return Signs::default() };
     let note = &stored.note;
+    let in_baseline = note.scratch.baseline.is_some_and(Process::is_alive);
+    let Some(owner) = &stored.goal.owner else { return Signs { in_baseline, ..Signs::default() } };
     let unheard = match host_of(stored) {
         Some(host) if owner.driver == Driver::Hooks && note.live.is_running() => {
             meter::peek(host, &mut note.scratch.meter.clone())
         }
         _ => Activity::default(),
     };
-    Signs { driver_is_alive: thread.is_alive(owner, note), in_gate: note.scratch.last_stop.is_deciding(), unheard }
+    let driver_is_alive = thread.is_alive(owner, note);
+    let driver_is_suspended =
+        driver_is_alive && note.scratch.baseline.or(note.scratch.process).is_some_and(Process::is_suspended);
+    Signs { driver_is_alive, driver_is_suspended, in_baseline, in_gate: note.scratch.last_stop.is_deciding(), unheard }
 }
 
 fn in_state(thread: &Thread, stored: Stored, state: State) -> Card {

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use crate::goal::live::{Activity, Event};
-use crate::goal::{report, text};
+use crate::goal::{report, shell, text};
 use crate::host::Host;
 use crate::host::signal::{Queued, Signal};
 use crate::prompt::packet::ToolLog;
@@ -71,6 +71,10 @@ pub fn catch_up(host: &dyn Host, meter: &mut Meter, activity: &mut Activity) {
             continue;
         }
         let mut count_own = |signal: Signal| {
+            let signal = match signal {
+                Signal::Hindered(error) if is_main && host.sandbox_explains(&path, error) => Signal::Denied,
+                signal => signal,
+            };
             if is_main || matches!(signal, Signal::Spent { .. } | Signal::Called(_)) {
                 count(&signal, meter, activity);
             }
@@ -90,6 +94,7 @@ pub fn count(signal: &Signal, meter: &mut Meter, activity: &mut Activity) -> Opt
         Signal::Called(call) if call.id.and_then(|id| remember(meter, id, 0)).is_none() => {
             let (action, detail) = call.describe();
             activity.calls.add(&action, detail);
+            activity.switches_branch = shell::switches_branch(&action);
             return Some(action);
         }
         Signal::Compacted => activity.compacted = true,

@@ -2,6 +2,7 @@
 
 pub(super) mod baseline;
 pub(super) mod best_files;
+pub mod branch;
 mod broken_tests;
 pub(super) mod card;
 pub(super) mod check;

@@ -1,5 +1,6 @@
 //! A finish holds for the files that the gate saw. When they have changed, `run` asks the gate again.
 
+use super::branch;
 use super::delivery::{self, checked_worktree};
 use super::facts::{ForJudge, Gatherer};
 use super::work::WorkView;
@@ -39,6 +40,7 @@ pub(in crate::app) fn recheck(
     runner: Owner,
     observe: &mut dyn FnMut(Event),
 ) -> Result<(), Error> {
+    branch::require_home(goal, home)?;
     observe(Event::Notice {
         message: "The files have changed since the goal was finished, so the gate runs again.".into(),
     });
@@ -73,6 +75,7 @@ pub(in crate::app) fn recheck(
         let missing = gap::summarize(&reopened.progress.missing).or_else(score).unwrap_or_default();
         observe(Event::Notice { message: format!("It is no longer met: {missing}.") });
     }
+    branch::require_home(goal, home)?;
     let mut locked = thread.lock(PATIENCE)?;
     let mut stored = locked.load(false)?.ok_or(Error::Replaced)?;
     if stored.goal.goal_id != goal.goal_id || stored.goal.status != Status::Complete || !stored.is_approved() {

@@ -1,12 +1,14 @@
 //! The turn of a driver that stays alive through it.
 
+use super::branch;
 use super::goal_watch::BRIEF_PATIENCE;
 use crate::goal::live::{Activity, Effect, Event};
-use crate::store::{Locked, Stored, Thread};
+use crate::store::{Locked, StoreError, Stored, Thread};
 use crate::sys::files::Stamp;
 use crate::sys::log::OrLog;
 
-/// Steps the turn in memory, so that a heartbeat costs one `stat` and a worker gains nothing by changing the note.
+/// Steps the turn in memory, so that a heartbeat costs one `stat` and a read of `HEAD`, and a worker
+/// gains nothing by changing the note.
 pub struct RunningTurn<'a> {
     thread: &'a Thread,
     pub stored: Stored,
@@ -33,7 +35,28 @@ impl<'a> RunningTurn<'a> {
         }
         self.unsaved.extend(activity);
         self.stored.step(Event::Did(activity));
+        self.look_at_branch();
         self.stored.step(Event::Heartbeat) == Effect::Nothing && !self.is_over
+    }
+
+    fn look_at_branch(&mut self) {
+        let Some(head) = branch::glance(self.thread, &self.stored) else { return };
+        let before = self.stored.goal.work_branch.clone();
+        self.stored.step(Event::Saw(&head));
+        if self.stored.goal.work_branch != before && !self.is_over && self.thread.exists() {
+            self.save_goal().or_log("follow the branch");
+        }
+    }
+
+    /// Leaves the file alone if another has changed it. The next heartbeat takes that in.
+    fn save_goal(&mut self) -> Result<(), StoreError> {
+        let mut locked = self.thread.lock(BRIEF_PATIENCE)?;
+        if locked.load(true)?.is_some() && self.thread.stamp() == self.stamp {
+            locked.save(&mut self.stored)?;
+            self.stamp = self.thread.stamp();
+            self.unsaved = Activity::default();
+        }
+        Ok(())
     }
 
     /// Writes the note, where `show` sees it and a `kill -9` doesn't lose it. A changed goal is taken in first.

@@ -8,7 +8,7 @@ use super::goal_watch::GoalWatch;
 use super::new_goal;
 use super::work::WorkView;
 use super::workspace::Workspace;
-use super::{baseline, best_files, meter, notify, worktrees};
+use super::{baseline, best_files, branch, meter, notify, worktrees};
 use crate::app::{Error, PATIENCE, caller};
 use crate::goal::decide::{Decision, Need, decide};
 use crate::goal::live::{self, Closing, Effect, Head};
@@ -31,6 +31,13 @@ pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Re
     let was_running = stored.note.live.is_running();
     // The user may have worked on the files since a turn that is found to have ended.
     let is_timely = !matches!(event, live::Event::Revisited { .. } | live::Event::Input { .. });
+    let is_driven = stored.owner().is_some_and(Owner::ends_turns);
+    // The worker was at work until just now, so it may have moved the checkout.
+    let was_at_work =
+        matches!(event, live::Event::ToolCall(..) | live::Event::Interrupted | live::Event::Failed { .. });
+    if was_at_work && let Some(head) = branch::glance(locked.thread, stored) {
+        stored.step(live::Event::Saw(&head));
+    }
     let effect = stored.step(event);
     let is_cut = matches!(effect, Effect::CutShort(_)) || (was_running && !stored.note.live.is_running());
     let is_undone = is_timely && (was_active || is_cut) && best_files::settle_paused(locked.thread, stored);
@@ -42,6 +49,9 @@ pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Re
         locked.save(stored)?;
     } else if (was_blocked && stored.goal.blockers.is_empty()) || stored.goal.amendments.len() > amendments {
         locked.save_words(stored)?;
+    }
+    if !was_running && stored.note.live.is_running() && stored.goal.branch.is_some() && is_driven {
+        folder::note_last_driven(locked.thread);
     }
     // A turn that is cut short never comes to the decision, which takes the snapshot of any other.
     if was_running && !stored.note.live.is_running() && !is_undone {
@@ -60,24 +70,22 @@ pub fn settle(locked: &mut Locked, stored: &mut Stored) -> Result<bool, Error> {
     Ok(newly_paused)
 }
 
-/// What is checked out right now; `None` outside git.
-pub fn head(thread: &Thread, workspace: &Workspace, stored: &Stored) -> Result<Option<Head>, Error> {
-    let (Some(git), goal) = (&workspace.checkout, &stored.goal) else { return Ok(None) };
-    let branch = git.branch()?;
-    let is_offshoot = !goal.is_at_home_on(&branch) && {
-        let began_ns = stored.note.live.began_ns().or(thread.stamp().map(|stamp| stamp.changed_ns));
-        let is_new = began_ns.is_some_and(|began_ns| git.was_started_since(&branch, began_ns));
-        let is_renamed = goal.branch.iter().chain(&goal.work_branch).any(|own| git.was_renamed_from(&branch, own));
-        (is_new || is_renamed) && !folder::thread_of(&thread.root, Some(&branch)).exists()
-    };
-    Ok(Some(Head { branch, is_offshoot }))
+/// For a command that has found the goal by a branch to which it has only just come. The goal is saved as being there.
+pub fn follow_branch(locked: &mut Locked, stored: &mut Stored, checked_out: Option<&str>) -> Result<(), Error> {
+    if let Some(branch) = checked_out.filter(|branch| !stored.goal.is_at_home_on(branch))
+        && stored.is_approved()
+        && *locked.thread != folder::thread_of(&locked.thread.root, Some(branch))
+    {
+        apply(locked, stored, live::Event::Saw(&Head { branch: branch.into(), is_offshoot: true }))?;
+    }
+    Ok(())
 }
 
 /// What a driver brings to the end of a turn.
 pub struct Ending<'a> {
     pub workspace: &'a Workspace,
-    /// False where `--thread` sets branches aside.
-    pub minds_branch: bool,
+    /// False where `--thread` has led to the goal.
+    pub by_branch: bool,
     /// Where the worker stands, if the driver knows.
     pub worker_folder: Option<&'a Path>,
     /// Who owns the goal from here on.
@@ -177,9 +185,7 @@ impl Ending<'_> {
             thread.note_words(&stored.goal);
         }
         closing.sees_calls = self.host.is_some();
-        if self.minds_branch {
-            closing.head = head(thread, self.workspace, stored)?;
-        }
+        closing.head = branch::head(thread, self.workspace, stored, self.by_branch)?;
         closing.signalled = signals::received();
         Ok(live::conclude(&mut stored.goal, &mut stored.note.live, closing, clock::read_all()))
     }

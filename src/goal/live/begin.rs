@@ -1,29 +1,11 @@
 //! Whether a turn begins, and with which brief.
 
 use super::messages::keep_steering;
-use super::{Alarm, Backlog, Cause, Effect, Head, Live, Now, Phase, Presence, QUIET_SECONDS, Start, ThisDrive};
+use super::{Alarm, Backlog, Cause, Effect, Live, Now, Phase, Presence, QUIET_SECONDS, Start, ThisDrive};
 use crate::goal::amendments::Kind;
-use crate::goal::pause::{Halt, Reason};
-use crate::goal::thread_id::DETACHED;
+use crate::goal::pause::Reason;
 use crate::goal::turn::Admission;
 use crate::goal::{Goal, text};
-
-impl Head {
-    /// Follows the worker to a branch of its own making. Any other switch is a reason to pause.
-    pub(super) fn follow(&self, goal: &mut Goal) -> Option<Halt> {
-        let own = goal.branch.get_or_insert_with(|| self.branch.clone()).clone();
-        if goal.is_at_home_on(&self.branch) {
-            return None;
-        }
-        if self.is_offshoot {
-            goal.work_branch = Some(self.branch.clone());
-            return None;
-        }
-        let name = |branch: &str| if branch == DETACHED { "a detached HEAD".into() } else { branch.to_owned() };
-        let from = name(goal.work_branch.as_ref().unwrap_or(&own));
-        Some(Reason::BranchChanged.because(format!("the checkout moved from {from} to {}", name(&self.branch))))
-    }
-}
 
 impl Live {
     pub(super) fn begin(&mut self, goal: &mut Goal, start: &Start, now: Now) -> Effect {
@@ -54,7 +36,7 @@ impl Live {
             Admission::NotYet { seconds } if start.cause != Cause::Wake => return Err(Effect::Wait { seconds }),
             Admission::NotYet { .. } | Admission::Due => {}
         }
-        if let Some(halt) = start.head.as_ref().and_then(|head| head.follow(goal)) {
+        if let Some(halt) = start.head.as_ref().and_then(|head| self.follow(goal, head)) {
             return Err(self.pause(goal, halt));
         }
         keep_steering(goal, steering, start, now);

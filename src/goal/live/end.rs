@@ -43,7 +43,7 @@ pub fn conclude(goal: &mut Goal, live: &mut Live, closing: &mut Closing, now: No
     live.turn.tasks = closing.conversation.tasks.iter().map(|task| task.id.clone()).collect();
     let mut calls = live.turn.calls.clone();
     closing.actions.iter().for_each(|action| calls.add(action, ""));
-    let moved = closing.head.as_ref().and_then(|head| head.follow(goal));
+    let moved = closing.head.as_ref().and_then(|head| live.follow(goal, head));
     closing.halt = closing.halt.take().or(live.reason_to_pause(closing)).or(moved);
     Turn {
         goal_id: closing.goal_id.clone(),

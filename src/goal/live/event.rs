@@ -31,6 +31,8 @@ pub enum Event<'a> {
     Did(&'a Activity),
     /// A tool call is about to run.
     ToolCall(&'a ToolCall, &'a Conversation),
+    /// This is checked out in mid-turn.
+    Saw(&'a Head),
     /// The agent or the gate is still at work.
     Heartbeat,
     /// The host has stopped to ask the user about a tool call.
@@ -108,6 +110,10 @@ pub enum Effect {
     Refuse(String),
     /// This call has been made too many times in a row. Other work may go on.
     RefuseRepeat,
+    /// Another branch is checked out, and no work may be done until `home` is again.
+    RefuseElsewhere {
+        home: String,
+    },
     /// The worker has ignored refusals, so end its turn for it.
     CutShort(String),
     /// Ask the worker whether the user's message was about the goal.
@@ -135,7 +141,7 @@ pub struct Start<'a> {
     pub messages: &'a [String],
     /// `Agent` if an agent passes them on.
     pub by: Actor,
-    /// `None` outside git, and where `--thread` sets branches aside.
+    /// `None` outside git, and for a goal that `--thread` keeps apart from branches.
     pub head: Option<Head>,
     /// Names who gets the brief, since each reader needs the whole one once.
     pub reader: &'a str,
@@ -156,6 +162,7 @@ pub struct ToolCall {
     /// The host's id for it, by which a second copy of a hook is told from a repeat.
     pub id: Option<String>,
     pub identity: Streak,
+    pub switches_branch: bool,
 }
 
 /// What is checked out.
@@ -171,6 +178,8 @@ pub struct Head {
 pub struct Activity {
     pub tokens: u64,
     pub calls: Calls,
+    /// The last of the calls moves the checkout.
+    pub switches_branch: bool,
     /// What the user typed in mid-turn, as the host handed it to the model.
     pub messages: Vec<String>,
     /// Tool calls that the host refused.
@@ -224,6 +233,9 @@ impl Activity {
     pub fn extend(&mut self, later: &Self) {
         self.tokens = self.tokens.saturating_add(later.tokens);
         self.calls.extend(&later.calls);
+        if later.calls.count > 0 {
+            self.switches_branch = later.switches_branch;
+        }
         self.messages.extend_from_slice(&later.messages);
         self.denials = self.denials.saturating_add(later.denials);
         self.compacted |= later.compacted;

@@ -9,6 +9,7 @@
 //! Losing it costs at most one turn's accounting.
 
 mod begin;
+mod branch;
 mod end;
 mod event;
 mod failure;
@@ -76,6 +77,7 @@ struct ThisTurn {
     edits_seen: usize,
     /// When the turn began, on the files' clock.
     began_ns: Option<i64>,
+    trail: branch::Trail,
     spent: Spent,
     calls: Calls,
     /// Of the calls that we were asked about, and the id of the last.
@@ -156,6 +158,7 @@ pub fn step(goal: &mut Goal, live: &mut Live, event: Event, now: Now) -> Effect 
         Event::WakeUpArrived { planning } => live.confirm_wake_up(goal, planning),
         Event::Did(activity) => live.count(goal, activity, now),
         Event::ToolCall(call, conversation) => live.admit_tool_call(goal, call, conversation, now),
+        Event::Saw(head) => live.see(goal, head, now),
         Event::Heartbeat => live.heartbeat(goal, now),
         Event::PermissionPrompt => live.await_permission(now),
         Event::PlanMode => live.plan(),

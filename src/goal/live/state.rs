@@ -25,6 +25,8 @@ pub enum State {
     /// The host is in plan mode.
     Held,
     Stalled(String),
+    /// Its runner or host has been stopped with Ctrl-Z.
+    Suspended,
     Paused,
     Complete,
 }
@@ -34,6 +36,9 @@ pub enum State {
 pub struct Signs {
     /// The conversation or runner that owns the goal is still there.
     pub driver_is_alive: bool,
+    pub driver_is_suspended: bool,
+    /// The checks are running for the first time.
+    pub in_baseline: bool,
     /// A stop hook is running the gate.
     pub in_gate: bool,
     /// What the transcript shows that no event has told of yet.
@@ -49,6 +54,7 @@ impl State {
             Self::Blocked => "blocked",
             Self::Held => "held",
             Self::Stalled(_) => "stalled",
+            Self::Suspended => "suspended",
             Self::Paused => "paused",
             Self::Complete => "complete",
         }
@@ -73,6 +79,8 @@ impl Live {
     fn activity(&self, goal: &Goal, signs: &Signs, now: Now) -> State {
         let driver = goal.owner.as_ref().map_or(Driver::Ticks, |owner| owner.driver);
         match (driver, self.drive.presence) {
+            _ if signs.driver_is_suspended => return State::Suspended,
+            _ if signs.in_baseline => return State::Running,
             _ if signs.driver_is_alive => {}
             (Driver::Hooks, _) => return stalled("its conversation has ended"),
             (Driver::Runner, Presence::Here) => return stalled("its runner has died"),

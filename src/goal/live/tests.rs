@@ -158,7 +158,7 @@ fn steering_is_kept_once_and_the_same_words_said_again_later_win_again() {
 fn the_30th_identical_call_is_refused_and_the_60th_pauses() {
     let mut scene = Scene::in_a_turn();
     let mut call = |command: &str, id: u32| {
-        let call = ToolCall { id: Some(id.to_string()), identity: Streak::of(command, "") };
+        let call = ToolCall { id: Some(id.to_string()), identity: Streak::of(command, ""), ..ToolCall::default() };
         // As from two copies of the hook.
         let first = scene.send(Event::ToolCall(&call, &Conversation::default()));
         scene.send(Event::ToolCall(&call, &Conversation::default()));
@@ -180,4 +180,30 @@ fn only_the_first_waker_takes_an_alarm() {
     let rang = || Event::AlarmRang { alarm: &alarm, start: start.clone(), backlog: Backlog::default() };
     assert!(matches!(scene.send(rang()), Effect::Work { .. }));
     assert_eq!(scene.send(rang()), Effect::Nothing);
+}
+
+#[test]
+fn a_worker_that_goes_to_another_branch_itself_gets_longer_to_come_back() {
+    for (switches_branch, seconds) in [(false, 2), (true, 300)] {
+        let mut scene = Scene::in_a_turn();
+        scene.goal.branch = Some("main".into());
+        let mut activity = Activity { switches_branch, ..Activity::default() };
+        activity.calls.add("a call", "");
+        scene.send(Event::Did(&activity));
+        scene.send(Event::Saw(&Head { branch: "other".into(), is_offshoot: false }));
+        assert_eq!(scene.after(seconds - 1).send(Event::Heartbeat), Effect::Nothing);
+        assert!(matches!(scene.after(1).send(Event::Heartbeat), Effect::Refuse(_)));
+    }
+}
+
+#[test]
+fn a_scratch_branch_does_not_cost_the_goal_its_work_branch() {
+    let mut scene = Scene::in_a_turn();
+    scene.goal.branch = Some("main".into());
+    scene.goal.work_branch = Some("fix".into());
+    for (branch, is_offshoot) in [("scratch", true), ("fix", false)] {
+        scene.send(Event::Saw(&Head { branch: branch.into(), is_offshoot }));
+        assert_eq!(scene.goal.work_branch.as_deref(), Some(branch));
+        assert_eq!(scene.call(), Effect::Nothing);
+    }
 }

@@ -36,6 +36,7 @@ impl Live {
         turn.interrupted |= activity.interrupted;
         turn.failure = activity.failure_after(turn.failure.take());
         if activity.calls.count > 0 {
+            turn.trail.is_switching = activity.switches_branch;
             self.note_work();
         }
         if activity.compacted {
@@ -78,7 +79,9 @@ impl Live {
             self.note_work();
             self.drive.bare_continuations = 0;
         }
-        let Some(obstacle) = self.obstacle(goal, conversation.backlog) else { return self.count_repeat(goal, call) };
+        let Some(obstacle) = self.obstacle(goal, conversation.backlog) else {
+            return self.refuse_while_away(goal, call).unwrap_or_else(|| self.count_repeat(goal, call));
+        };
         self.turn.refusals = self.turn.refusals.saturating_add(1);
         if self.turn.refusals <= REFUSALS {
             return Effect::Refuse(obstacle.describe());
@@ -111,6 +114,7 @@ impl Live {
         }
         match self.obstacle(goal, Backlog::default()) {
             Some(obstacle) => Effect::Refuse(obstacle.describe()),
+            None if self.has_stayed_away(now) => Effect::Refuse("is on another branch".into()),
             None if self.turn.calls.streak.is_endless() => Effect::RefuseRepeat,
             None => Effect::Nothing,
         }

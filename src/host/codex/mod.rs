@@ -1,5 +1,6 @@
 //! Codex CLI.
 
+mod denial;
 mod halt;
 mod judge;
 mod rollout;
@@ -81,6 +82,15 @@ impl Host for Codex {
 
     fn read_transcript_row(&self, row: &[u8], sink: Sink) {
         rollout::read_row(row, sink);
+    }
+
+    fn with_more_rights(&self, arguments: &[String]) -> Vec<String> {
+        denial::in_a_wider_sandbox(arguments)
+            .unwrap_or_else(|| [arguments, &words(self.traits().permission_hint)].concat())
+    }
+
+    fn sandbox_explains(&self, transcript: &Path, error: &str) -> bool {
+        denial::is_by_sandbox(&sandbox::of_worker(transcript), error)
     }
 
     fn subagent_transcripts(&self, transcript: &Path) -> Vec<PathBuf> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::goal::text;
+use super::denial;
 use crate::host::api_error;
 use crate::host::json::{Text, shaped};
 use crate::host::protocol::Usage;
@@ -62,9 +62,7 @@ pub fn read_row(row: &[u8], sink: Sink) {
         ("function_call_output" | "custom_tool_call_output", _) => {
             let Some(output) = item.output else { return };
             sink(Signal::Returned(Payload(output)));
-            if is_sandbox_denial(output.get()) {
-                sink(Signal::Denied);
-            }
+            denial::signal(output.get()).into_iter().for_each(sink);
         }
         ("task_complete", Some(Detail { message: Some(error), .. })) => {
             sink(Signal::Failed(api_error::classify(None, error)))
@@ -75,14 +73,6 @@ pub fn read_row(row: &[u8], sink: Sink) {
         ("compacted", _) => sink(Signal::Compacted),
         _ => {}
     }
-}
-
-/// A headless run's output leaves out the calls that the sandbox refused, so only the rollout tells.
-fn is_sandbox_denial(output: &str) -> bool {
-    let opening = text::head(output, 2000);
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| opening.contains(phrase));
-    says(&["Read-only file system", "Operation not permitted", "patch rejected"])
-        && !says(&["exited with code 0", r#"\"exit_code\":0"#])
 }
 
 /// In code mode the model writes JavaScript. This gives the commands that it spells out, as one shell call's input.

@@ -23,18 +23,29 @@ pub fn rights(launch: &Launch) -> Rights {
 /// The policy is the very profile that the conversation's latest turn has.
 fn of_conversation(rollout: Option<&Path>) -> Rights {
     let rows = rollout.map(|rollout| transcript::ending(rollout, RECENT_BYTES)).unwrap_or_default();
+    last_stated_in(&rows).unwrap_or(Rights::OutOfReach)
+}
+
+/// The same in mid-turn. Where a long turn has left its row far behind, the conversation's first rows answer.
+pub fn of_worker(rollout: &Path) -> Rights {
+    let stated =
+        [transcript::ending, transcript::opening].iter().find_map(|end| last_stated_in(&end(rollout, RECENT_BYTES)));
+    stated.unwrap_or(Rights::OutOfReach)
+}
+
+fn last_stated_in(rows: &str) -> Option<Rights> {
     let contexts = rows.lines().rev().filter(|row| row.contains(r#""turn_context""#));
     let mut contexts = contexts.filter_map(|row| serde_json::from_str::<Value>(row).ok());
-    let Some(row) = contexts.find(|row| row["type"] == "turn_context") else { return Rights::OutOfReach };
+    let row = contexts.find(|row| row["type"] == "turn_context")?;
     let profile = &row["payload"]["permission_profile"];
     let files = &profile["file_system"];
     let can_write =
         files["entries"].as_array().is_none_or(|entries| entries.iter().any(|entry| entry["access"] == "write"));
-    match profile["type"].as_str() {
+    Some(match profile["type"].as_str() {
         Some("disabled" | "external") => Rights::Full,
         Some("managed") if can_write => Rights::Sandboxed(profile.clone()),
         _ => Rights::OutOfReach,
-    }
+    })
 }
 
 /// The policy is a list of arguments, from which Codex works out what it does for the worker.

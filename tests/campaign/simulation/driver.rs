@@ -63,7 +63,7 @@ impl World {
     }
 
     pub(super) fn repeat_a_call(&mut self, times: u64) {
-        let call = ToolCall { id: None, identity: Streak::of("poll", "") };
+        let call = ToolCall { id: None, identity: Streak::of("poll", ""), ..ToolCall::default() };
         self.call_a_tool(0, 0);
         for time in 1..=times {
             if !self.may_work() {
@@ -84,7 +84,8 @@ impl World {
         self.spend(seconds, tokens);
         self.account.api_errors = 0;
         let may_work = self.may_work();
-        let call = ToolCall { id: None, identity: Streak::of("read", &format!("{seconds} {tokens}")) };
+        let call =
+            ToolCall { id: None, identity: Streak::of("read", &format!("{seconds} {tokens}")), ..ToolCall::default() };
         let effect = self.send(Event::ToolCall(&call, &Conversation::default()));
         assert_eq!(effect == Effect::Nothing, may_work, "a tool call is answered with {effect:?}");
         if let Effect::CutShort(_) = effect {

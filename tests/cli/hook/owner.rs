@@ -136,7 +136,8 @@ fn any_other_switch_of_branch_pauses() {
     chat.starts("tidy up");
     chat.sh("git switch -q old").succeeds();
 
-    chat.works(DONE).tells("the checkout moved from main to old").mentions("switch back to main");
+    chat.runs("make").denies("switch back");
+    chat.stops(DONE).tells("the checkout moved from main to old").mentions("switch back to main");
     chat.hears("/goal resume").answers("switch back to main").omits("Goal resumed");
 
     chat.sh("git switch -q main").succeeds();

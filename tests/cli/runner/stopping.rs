@@ -102,6 +102,7 @@ fn a_killed_runner_leaves_no_process_and_no_claim() {
         assert_eq!(finish(runner).code, None);
         all_end(&pids);
         project.run(&["show"]).prints("stalled").prints("its runner has died");
+        project.run(&["resume"]).succeeds().prints("No work has started");
         project.script("lint", "true").worker("claim").work(&[]).succeeds();
         assert_eq!(turns_recorded(&project), [1, 2]);
     }

@@ -16,7 +16,7 @@ use std::time::Duration;
 use crate::app::Error;
 use crate::app::caller::{AgentFacts, Caller};
 use crate::app::engine::workspace::Workspace;
-use crate::app::engine::{card, meter, turn};
+use crate::app::engine::{branch, card, meter};
 use crate::goal::command::Dialect;
 use crate::goal::live::{Cause, Conversation, Effect, Start};
 use crate::goal::owner::{Driver, Owner};
@@ -155,8 +155,11 @@ impl Hook<'_> {
 
     /// The request for a turn in an idle conversation.
     fn start<'m>(&'m self, thread: &Thread, stored: &Stored, messages: &'m [String]) -> Result<Start<'m>, Error> {
-        let head =
-            if stored.goal.is_active() { turn::head(thread, &Workspace::at(&thread.root)?, stored)? } else { None };
+        let head = if stored.goal.is_active() {
+            branch::head(thread, &Workspace::at(&thread.root)?, stored, true)?
+        } else {
+            None
+        };
         Ok(Start { cause: Cause::Wake, messages, by: Actor::User, head, reader: &self.event.session })
     }
 

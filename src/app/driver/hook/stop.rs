@@ -112,7 +112,7 @@ impl Hook<'_> {
         let mut ending = Ending {
             workspace,
             worker_folder: Some(&self.cwd),
-            minds_branch: true,
+            by_branch: true,
             owner: Some(self.owner()),
             host: Some(self.host),
             model: self.event.model.as_deref(),

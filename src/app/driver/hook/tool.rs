@@ -36,6 +36,7 @@ impl Hook<'_> {
         let conversation = self.conversation(&stored);
         let reply = match turn::apply(&mut locked, &mut stored, Event::ToolCall(&tool.call, &conversation))? {
             Effect::Refuse(why) => Action::Deny(brief::sum_up(&why)).into(),
+            Effect::RefuseElsewhere { home } => Action::Deny(brief::switch_back(&home)).into(),
             Effect::RefuseRepeat => Action::Deny(brief::stop_repeating()).into(),
             Effect::CutShort(why) => {
                 turn::settle(&mut locked, &mut stored)?;

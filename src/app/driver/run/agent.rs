@@ -43,11 +43,7 @@ impl Agent {
     /// The command that lets through what was denied, with the arguments that the user gave before.
     pub(super) fn permission_advice(&self, denied_commands: &[String]) -> String {
         let Some(host) = self.host else { return "allow them, then run again".into() };
-        let mut arguments = self.arguments.clone();
-        let usual: Vec<_> = host.traits().permission_hint.split(' ').map(String::from).collect();
-        if !arguments.windows(usual.len()).any(|given| given == usual) {
-            arguments.extend(usual);
-        }
+        let mut arguments = host.with_more_rights(&self.arguments);
         arguments.extend(host.allowing(denied_commands));
         let arguments = shlex::try_join(arguments.iter().map(String::as_str)).unwrap_or_default();
         format!("to allow them, run again with `--agent {} -- {arguments}`", host.traits().name)

@@ -3,6 +3,7 @@
 use super::end_agents;
 use crate::app::caller::Caller;
 use crate::app::command::{control, edit, set, terms};
+use crate::app::engine::turn;
 use crate::app::place::Place;
 use crate::app::{Error, PATIENCE};
 use crate::goal::command::{Placement, Statement};
@@ -12,6 +13,7 @@ use crate::goal::pause::Reason;
 use crate::goal::{Draft, Goal, Status, trust};
 use crate::store::{Stored, Thread};
 use crate::sys::lock::Lock;
+use crate::sys::procs::Process;
 use crate::view;
 
 /// What `run` was asked to do. `caller` is the runner, which becomes the goal's owner.
@@ -114,6 +116,7 @@ impl Invocation<'_> {
         if stored.goal.is_complete() || !(stored.is_approved() || self.approves(&stored)?) {
             return Ok(stored.goal);
         }
+        turn::follow_branch(&mut locked, &mut stored, place.branch())?;
         let before = stored.goal.to_file_text();
         if !stored.is_approved() {
             self.approve(thread, &mut stored)?;
@@ -139,6 +142,7 @@ impl Invocation<'_> {
             // A runner that was killed has left its turn open.
             stored.step(Event::Abandoned);
             stored.step(Event::DriverArrived { is_new: false });
+            stored.note.scratch.process = Some(Process::current());
         }
         // The ledger must know a file from elsewhere before the first turn can change it.
         if stored.foreign || stored.goal.to_file_text() != before {

@@ -9,7 +9,7 @@ use crate::app::command::show;
 use crate::app::engine::goal_watch::GoalWatch;
 use crate::app::engine::running::RunningTurn;
 use crate::app::engine::turn::{self, Ended, Ending};
-use crate::app::engine::{baseline, best_files};
+use crate::app::engine::{baseline, best_files, branch};
 use crate::app::place::Place;
 use crate::app::{Error, PATIENCE, caller};
 use crate::goal::command::Dialect;
@@ -111,10 +111,7 @@ impl<'a> Runner<'a> {
                 turn::apply(&mut locked, &mut stored, live::Event::Pause(Halt::signalled()))?;
                 return Ok(stored);
             }
-            let head = match self.place.branch() {
-                Some(_) => turn::head(self.thread, &self.place.workspace, &stored)?,
-                None => None,
-            };
+            let head = branch::head(self.thread, &self.place.workspace, &stored, self.place.branch().is_some())?;
             let start = Start { cause: Cause::Loop, messages: &[], by: Actor::User, head, reader: "runner" };
             match turn::apply(&mut locked, &mut stored, live::Event::Begin(start))? {
                 Effect::Work { whole, .. } => self.take_turn(locked, stored, whole)?,
@@ -271,7 +268,7 @@ impl<'a> Runner<'a> {
         let mut ending = Ending {
             workspace: &self.place.workspace,
             worker_folder: None,
-            minds_branch: self.place.branch().is_some(),
+            by_branch: self.place.branch().is_some(),
             owner: Some(self.options.owner()),
             host: self.options.agent.host,
             model: None,
