@@ -91,7 +91,7 @@ fn on_another_branch_only_the_way_back_may_run() {
     for _ in 0..3 {
         chat.runs("make").denies("switch back");
     }
-    let _ = chat.runs("make");
+    chat.runs("make").halts("the checkout moved from main to other");
     chat.run_git("switch main");
     chat.is("paused: branch_changed");
 }
