@@ -24,6 +24,9 @@ pub struct Amendment {
     /// The turn that was running or due.
     #[serde(default)]
     pub turn: u64,
+    /// How many edits the goal had then.
+    #[serde(default, skip_serializing_if = "super::format::is_default")]
+    pub edits: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ts: Option<Timestamp>,
 }
@@ -68,7 +71,13 @@ impl Goal {
             return;
         }
         let question = (!self.blockers.is_empty()).then(|| self.blockers.join("\n"));
-        self.amendments.push(Amendment { text: kept(words), kind, question, by, turn, ts: Some(now) });
+        let edits = self.edits.len();
+        self.amendments.push(Amendment { text: kept(words), kind, question, by, turn, edits, ts: Some(now) });
+    }
+
+    /// The amendments that reach the worker only in a brief. Any other was said to the worker itself.
+    pub(super) fn resume_messages(&self) -> impl Iterator<Item = &Amendment> {
+        self.amendments.iter().filter(|amendment| amendment.kind == Kind::Resume)
     }
 
     /// Whether these words have been kept in turn `from` or later.

@@ -60,6 +60,11 @@ pub fn decide(goal: &Goal, turn: &Turn, facts: &Facts, now: Timestamp) -> Result
         _ if !goal.is_active() => Next::StayPaused,
         (_, Some(halt)) => Next::Pause(halt.clone()),
         (Some(Claim::OffTopic), _) => Next::Pause(Reason::TopicChange.because("your message was about something else")),
+        // It may answer the question, end the wait or add a requirement.
+        _ if turn.has_unread_message => {
+            progress.missing.push(Gap::UnreadMessage);
+            go_on(goal, turn, facts, work, &mut progress)
+        }
         (Some(Claim::Blocked), _) => match &turn.denied {
             Some(denied) => Next::Pause(Reason::Error.because(denied)),
             None if outcome.is_empty() => Next::Ask("The worker is blocked and did not say why.".into()),

@@ -18,6 +18,8 @@ pub enum Gap {
     },
     /// The objective or terms were edited after the turn began.
     Edited,
+    /// A message of the user's came after the turn began.
+    UnreadMessage,
     NoAudit,
     Unticked {
         requirement: String,
@@ -66,6 +68,7 @@ impl Gap {
         match self {
             Self::NoReport => "no report".into(),
             Self::NearMiss { .. } => "the report could not be read".into(),
+            Self::UnreadMessage => "your message came during the turn".into(),
             Self::Edited => "the goal was edited during the turn".into(),
             Self::Repeating => "the same tool call was made over and over".into(),
             Self::NoAudit => "done was claimed with no audit".into(),

@@ -52,7 +52,10 @@ pub struct Rut {
     /// A digest of how the checks fail; absent while they pass.
     #[serde(skip_serializing_if = "is_default")]
     failure: Option<String>,
-    /// Turns in which they failed in that way and no item was newly ticked.
+    /// The ways in which they failed before that. Going back to one is no progress.
+    #[serde(skip_serializing_if = "is_default")]
+    earlier_failures: Vec<String>,
+    /// Turns in which they failed in a known way and no item was newly ticked.
     #[serde(skip_serializing_if = "is_default")]
     pub turns: u32,
     /// Digests of the latest reports' words.
@@ -79,8 +82,16 @@ impl Rut {
             Checks::Unchanged(gaps) => self.failure.clone().or_else(|| failure_of_gaps(gaps)),
             Checks::Unknown => self.failure.clone(),
         };
-        if newly_ticked || failure != self.failure {
+        let is_known =
+            failure == self.failure || failure.as_ref().is_some_and(|way| self.earlier_failures.contains(way));
+        if newly_ticked || !is_known {
             self.turns = 0;
+        }
+        if newly_ticked || failure.is_none() {
+            self.earlier_failures.clear();
+        } else if failure != self.failure {
+            self.earlier_failures.extend(self.failure.take());
+            self.earlier_failures.drain(..self.earlier_failures.len().saturating_sub(MOST_TURNS as usize));
         }
         if failure.is_some() && !newly_ticked && !matches!(checks, Checks::Unknown) {
             self.turns = self.turns.saturating_add(1);

@@ -17,6 +17,8 @@ pub struct Turn {
     pub number: u64,
     /// How many edits the goal had when the worker was briefed.
     pub edits_seen: usize,
+    /// The user has said something since that the worker has not heard.
+    pub has_unread_message: bool,
     pub report: Report,
     pub calls: Calls,
     /// A turn with no calls really had none.

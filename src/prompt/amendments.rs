@@ -24,7 +24,7 @@ pub(super) fn entries(goal: &Goal, quote: fn(&str) -> String) -> Vec<String> {
         let question = amendment.question.as_ref().map(|question| {
             format!(", answering <question>{}</question>", cut(&quote(question), question_bytes, Keep::Start))
         });
-        let is_before_an_edit = goal.edits.last().is_some_and(|edit| amendment.ts.is_some_and(|ts| ts < edit.ts));
+        let is_before_an_edit = amendment.edits < goal.edits.len();
         format!(
             "Turn {}{}{}{}{}: <user_message>{}</user_message>",
             amendment.turn,

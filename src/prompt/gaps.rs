@@ -51,6 +51,7 @@ fn explain(notes: &mut Draft, gap: &Gap, checks: &mut usize) {
         Gap::NoEvidence { requirement } => item("Add \"Evidence: what you saw\" to", requirement),
         Gap::NoReport => notes.say("You gave no report."),
         Gap::NearMiss { fix } => notes.quote("", fix, "", Keep::Start),
+        Gap::UnreadMessage => notes.say("The user's last message came during your turn. Act on it, and report anew."),
         Gap::Edited => {
             notes.say("The user edited the goal during your turn, so your claim didn't count. Audit it anew.")
         }

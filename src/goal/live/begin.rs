@@ -2,7 +2,6 @@
 
 use super::messages::keep_steering;
 use super::{Alarm, Backlog, Cause, Effect, Live, Now, Phase, Presence, QUIET_SECONDS, Start, ThisDrive};
-use crate::goal::amendments::Kind;
 use crate::goal::pause::Reason;
 use crate::goal::turn::Admission;
 use crate::goal::{Goal, text};
@@ -43,6 +42,7 @@ impl Live {
         self.start_clock(now);
         self.turn.began_ns.get_or_insert(now.file_ns);
         self.turn.edits_seen = goal.edits.len();
+        self.turn.resumes_seen = goal.resume_messages().count();
         self.turn.spoke |= !steering.is_empty();
         self.turn.refusals = 0;
         self.turn.interrupted = false;
@@ -56,8 +56,7 @@ impl Live {
 
     /// Whether `reader` has yet to get the whole brief for the goal as it is now. Notes that it is about to.
     fn note_whole_brief(&mut self, goal: &Goal, reader: &str) -> bool {
-        // Any other amendment was said to the worker itself.
-        let resumes = goal.amendments.iter().filter(|amendment| amendment.kind == Kind::Resume).count();
+        let resumes = goal.resume_messages().count();
         let version = text::digest(format!("{reader}\0{}\0{resumes}", goal.edits.len()));
         self.drive.briefed.replace(version.clone()) != Some(version)
     }

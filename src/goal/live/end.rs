@@ -49,6 +49,7 @@ pub fn conclude(goal: &mut Goal, live: &mut Live, closing: &mut Closing, now: No
         goal_id: closing.goal_id.clone(),
         number: closing.number,
         edits_seen: live.turn.edits_seen,
+        has_unread_message: goal.resume_messages().count() > live.turn.resumes_seen,
         report: closing.report.clone(),
         spent: live.turn.spent,
         halt: closing.halt.clone(),

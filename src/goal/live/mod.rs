@@ -75,6 +75,8 @@ struct ThisTurn {
     phase: Phase,
     /// How many edits the goal had when the worker was briefed.
     edits_seen: usize,
+    /// And how many messages by `resume`.
+    resumes_seen: usize,
     /// When the turn began, on the files' clock.
     began_ns: Option<i64>,
     trail: branch::Trail,
@@ -202,7 +204,8 @@ impl Live {
         let number = goal.next_turn();
         if self.turn.number != number {
             let edits_seen = goal.edits.iter().filter(|edit| edit.turn < number).count();
-            self.turn = ThisTurn { number, edits_seen, ..ThisTurn::default() };
+            let resumes_seen = goal.resume_messages().filter(|said| said.turn < number).count();
+            self.turn = ThisTurn { number, edits_seen, resumes_seen, ..ThisTurn::default() };
         }
     }
 

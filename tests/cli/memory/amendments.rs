@@ -8,7 +8,7 @@ use super::{assert_has, whole_brief};
 use crate::gate::project::{PASS, Project};
 use crate::hook::Conversation;
 use crate::steps::{WORKING, column, project_with};
-use crate::support::{DONE, Sandbox};
+use crate::support::{DONE, Sandbox, wait_until};
 
 const ANSWER: &str = "Postgres, as in <prod>";
 const STEERING: &str = "leave format() alone,\nand add a History.md entry";
@@ -151,4 +151,43 @@ fn a_queued_message_counts_once_the_model_has_it_and_a_queued_shell_line_never()
     chat.runs("ls").is_silent();
 
     assert_eq!(amendments(&chat), ["told twice", &long, STEERING]);
+}
+
+#[test]
+fn one_that_comes_in_mid_turn_is_heard_before_the_goal_can_stop() {
+    for report in [DONE, "GOAL blocked: which language?", "GOAL waiting 2h: CI", "GOAL impossible: no"] {
+        let project = project_with(&["translate it"]);
+        let id = project.begin()["goal_id"].as_str().unwrap().to_owned();
+        project.run(&["resume", "also French"]).succeeds();
+
+        project.run_with(&["record", "--goal-id", &id, "--turn", "1"], report).succeeds();
+
+        assert_has(project.begin()["brief"].as_str().unwrap(), &["also French", "came during your turn"]);
+        assert_eq!(project.turn(DONE)["status"], "complete", "{report}");
+    }
+}
+
+#[test]
+fn one_that_comes_while_the_judge_thinks_is_heard_too() {
+    let project = Project::new();
+    project.judge(&format!("until [ -e $OUT/go ]; do sleep 0.02; done; echo '{PASS}'")).worker("fix; claim");
+    let mut runner = project.spawn(&["run", "translate it", "--judge-cmd", "judge", "--", "worker"]);
+    wait_until("the judge is asked", || project.has("../out/judged"));
+
+    project.run(&["resume", "also French"]).succeeds();
+    project.write("../out/go", "");
+
+    assert!(runner.wait().unwrap().success());
+    assert_has(&project.out("brief.2"), &["also French"]);
+    assert_has(&project.out("packet"), &["also French"]);
+}
+
+#[test]
+fn one_from_before_an_edit_is_marked_so() {
+    let project = project_with(&["write a name"]);
+    project.run(&["resume", "call it zebra"]).succeeds();
+    project.run(&["edit", "write the name lion"]).succeeds();
+    project.run(&["resume", "in capitals"]).succeeds();
+    let marked = ["last edited: <user_message>call it zebra", "on resuming: <user_message>in capitals"];
+    assert_has(&whole_brief(&project), &marked);
 }

@@ -111,3 +111,13 @@ fn the_runner_ends_such_a_turn_and_gives_the_advice_in_the_next_brief() {
 
     assert_has(&project.out("brief.2"), &["30 times in a row", "GOAL waiting"]);
 }
+
+#[test]
+fn going_back_and_forth_between_two_failures_is_being_stuck() {
+    let project = project_with(&["fix it", "--check", "cat notes; false"]);
+    let turn = |number| {
+        edit(&project, number % 2);
+        WORKING.into()
+    };
+    assert_eq!(paused_after(&project, turn), Some(11));
+}
