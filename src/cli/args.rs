@@ -204,9 +204,9 @@ pub enum Command {
 pub struct RunArgs {
     #[command(flatten)]
     pub objective: ObjectiveArgs,
-    /// The agent's CLI. With neither this nor a command, the last run's agent and arguments
-    #[arg(long, value_name = "HOST", value_parser = host_names())]
-    pub agent: Option<String>,
+    /// The agent's CLI, or several such as claude,codex that take over at a usage limit. With neither this nor a command, the last run's agent and arguments
+    #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = host_names())]
+    pub agent: Vec<String>,
     /// With --agent, more arguments for it. Without, the agent: brief on stdin, last message on stdout
     #[arg(last = true, value_name = "COMMAND")]
     pub words: Vec<String>,

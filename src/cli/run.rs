@@ -5,7 +5,6 @@ use goal_state::app::place::Place;
 use goal_state::app::{self, Error};
 use goal_state::goal::command::Statement;
 use goal_state::goal::decide::CheckResult;
-use goal_state::host;
 use goal_state::view::run::Event;
 use goal_state::view::{json, line};
 
@@ -31,12 +30,12 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
     let mut place = if statement.objective.is_some() { context.this_worktree()? } else { context.place()? };
     let RunArgs { fresh, once, turn_timeout, wait_for_quota, events, .. } = *arguments;
     let mut folder = std::path::absolute(&context.folder).unwrap_or_else(|_| context.folder.clone());
-    let (agent, words) = (arguments.agent.clone(), arguments.words.clone());
+    let agent = (!arguments.agent.is_empty()).then(|| arguments.agent.join(","));
+    let words = arguments.words.clone();
     let typed = Launch { agent, words, folder: folder.clone(), fresh, turn_timeout, wait_for_quota };
-    let find =
-        |launch: &Launch| Agent::new(launch.agent.as_deref().and_then(host::named), &launch.words, &launch.folder);
+    let find = |launch: &Launch| Agent::all(&launch.hosts(), &launch.words, &launch.folder);
     // A mistyped agent must not cost a worktree.
-    let agent = typed.names_an_agent().then(|| find(&typed)).transpose()?;
+    let agents = typed.names_an_agent().then(|| find(&typed)).transpose()?;
     if place.root() != context.this_worktree()?.root() {
         folder = place.root().into();
     }
@@ -50,8 +49,8 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
         place = Place::at(&folder, context.thread.clone())?;
         observe(Event::Worktree { path: folder.to_string_lossy().into() });
     }
-    let (agent, launch) = match agent {
-        Some(agent) => (agent, typed),
+    let (agents, launch) = match agents {
+        Some(agents) => (agents, typed),
         None => {
             let last = typed.over_the_last(&place)?;
             observe(Event::Notice { message: format!("Going on with `{}`, as in the last run.", last.name()) });
@@ -63,7 +62,7 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
     };
     let Launch { fresh, turn_timeout, wait_for_quota, .. } = launch;
     let turn_timeout = turn_timeout.unwrap_or(TURN_TIMEOUT_SECONDS);
-    let options = Options { agent, launch, folder, fresh, once, turn_timeout, wait_for_quota };
+    let options = Options { agents, launch, folder, fresh, once, turn_timeout, wait_for_quota };
     let options_to_reach = reach(context, arguments, &place);
     let mut observe = |event: Event| observe(event.for_a_reader_who_needs(&options_to_reach));
     let card = controls::placing(context, statement, |statement| {

@@ -6,6 +6,10 @@ use super::pause::{Halt, Reason};
 use super::{amount, text};
 
 const RETRIES: u32 = 3;
+/// A limit that lifts within this many seconds is retried like any passing error.
+pub const LONGEST_THROTTLE: u64 = 5 * 60;
+/// A host ends a waker that sleeps for much more than a day, so a longer wait is made in parts.
+const LONGEST_WAKER_SLEEP: u64 = 24 * 3600;
 /// How often to ask again when a usage limit doesn't say when it lifts.
 const QUOTA_POLL_SECONDS: u64 = 15 * 60;
 /// How often when that time has passed by our clock, which may be ahead of the provider's.
@@ -29,21 +33,28 @@ pub enum Kind {
     RateLimit,
     /// A usage limit, with the Unix time of its reset if the host gave one.
     Quota(Option<i64>),
+    /// The conversation no longer fits the model.
+    FullContext,
     /// Login, billing or setup.
     NeedsPerson,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct RetryPolicy {
     /// The first delay in seconds; each later one is four times the last.
     pub first_delay: u64,
     pub wait_for_quota: bool,
+    /// Hooks drive, so the host keeps the conversation and the timer.
+    pub under_hooks: bool,
+    /// In how many seconds another agent could take the goal over.
+    pub relief_in: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Remedy {
     Retry { seconds: u64 },
     AwaitQuota { seconds: u64 },
+
     Pause(Halt),
 }
 
@@ -58,15 +69,28 @@ impl Fault {
 
     /// What to do after `earlier` failures in a row before this one.
     pub fn remedy(&self, earlier: u32, policy: RetryPolicy, now_unix: i64) -> Remedy {
+        let may_retry = earlier < RETRIES;
+        let stated = self.retry_after.unwrap_or(0);
+        let retry =
+            Remedy::Retry { seconds: policy.first_delay.saturating_mul(4u64.saturating_pow(earlier)).max(stated) };
         match self.kind {
-            Kind::Silent if earlier < RETRIES => Remedy::Retry { seconds: 0 },
-            Kind::Transient | Kind::RateLimit if earlier < RETRIES => {
-                Remedy::Retry { seconds: policy.first_delay.saturating_mul(4u64.pow(earlier)) }
+            Kind::Silent if may_retry => Remedy::Retry { seconds: 0 },
+            Kind::FullContext if may_retry && !policy.under_hooks => Remedy::Retry { seconds: 0 },
+            Kind::Transient | Kind::RateLimit if may_retry => retry,
+            Kind::RateLimit | Kind::Quota(_) if policy.wait_for_quota || policy.relief_in.is_some() => {
+                let longest = if policy.under_hooks { Some(LONGEST_WAKER_SLEEP) } else { policy.relief_in };
+                Remedy::AwaitQuota { seconds: self.seconds_to_reset(now_unix).min(longest.unwrap_or(u64::MAX)) }
             }
-            Kind::RateLimit | Kind::Quota(_) if policy.wait_for_quota => {
-                Remedy::AwaitQuota { seconds: self.seconds_to_reset(now_unix).unwrap_or(QUOTA_POLL_SECONDS) }
-            }
+            Kind::Quota(None) if may_retry && (1..=LONGEST_THROTTLE).contains(&stated) => retry,
             _ => Remedy::Pause(self.halt(earlier)),
+        }
+    }
+
+    /// Takes in the exact time of a reset, which hosts give apart from the error's words.
+    pub fn resetting_at(self, reset: Option<i64>) -> Self {
+        match (self.kind, reset) {
+            (Kind::Quota(_) | Kind::RateLimit, Some(_)) => Self { kind: Kind::Quota(reset), ..self },
+            _ => self,
         }
     }
 
@@ -74,18 +98,22 @@ impl Fault {
     pub fn halt(&self, retries: u32) -> Halt {
         let what = match self.kind {
             Kind::RateLimit | Kind::Quota(_) => "the host hit a rate or usage limit".into(),
+            Kind::FullContext => "the context is full, so go on in a new conversation".into(),
             Kind::Transient | Kind::Silent if retries > 0 => format!("the agent failed {} times in a row", retries + 1),
             Kind::Transient | Kind::Silent | Kind::NeedsPerson => "the agent failed".into(),
         };
         Reason::Error.because(format!("{what}: {}", self.message))
     }
 
-    fn seconds_to_reset(&self, now_unix: i64) -> Option<u64> {
+    /// How long to leave an agent alone that is at this limit.
+    pub fn seconds_to_reset(&self, now_unix: i64) -> u64 {
         match self.kind {
             Kind::Quota(Some(reset)) => {
-                Some(u64::try_from(reset.saturating_sub(now_unix)).map_or(OVERDUE_POLL_SECONDS, |wait| wait + 1))
+                u64::try_from(reset.saturating_sub(now_unix)).map_or(OVERDUE_POLL_SECONDS, |wait| wait + 1)
             }
-            _ => self.retry_after.map(|seconds| seconds.max(1)),
+            Kind::Quota(None) => self.retry_after.map_or(QUOTA_POLL_SECONDS, |seconds| seconds.max(1)),
+            // Its own short delays have been tried.
+            _ => QUOTA_POLL_SECONDS,
         }
     }
 }

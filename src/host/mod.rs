@@ -12,6 +12,7 @@ pub mod judge;
 mod pi;
 pub mod prompt;
 mod protocol;
+mod reset_time;
 pub mod sandbox;
 pub mod setup;
 pub mod signal;

@@ -8,6 +8,8 @@ use crate::goal::text;
 
 const NOTIFICATION: &str = "<task-notification>";
 const LOOP: &str = "/loop ";
+/// What Claude Code says to its model when it goes on by itself.
+const RESTART: &str = "Your claude.ai usage limit has reset.";
 
 #[derive(Clone, Debug)]
 pub struct Prompt {
@@ -39,7 +41,7 @@ pub fn source(prompt: &str) -> Source {
         return Source::Command(arguments.into());
     }
     let prompt = prompt.trim_start();
-    let automatic = [MARK, NOTIFICATION, LOOP, "Stop hook feedback:"];
+    let automatic = [MARK, NOTIFICATION, LOOP, RESTART, "Stop hook feedback:"];
     if !prompt.is_empty() && !automatic.iter().any(|opening| prompt.starts_with(opening)) {
         Source::User
     } else if prompt.contains(MARK) {

@@ -38,7 +38,6 @@ pub struct HookInput<'a> {
     last_assistant_message: Option<Text>,
     background_tasks: Option<&'a RawValue>,
     pub stop_reason: Option<String>,
-    pub error: Option<&'a RawValue>,
 }
 
 impl HookInput<'_> {
@@ -225,7 +224,6 @@ pub struct StreamRow<'a> {
     result: Option<Text>,
     errors: Option<Vec<Text>>,
     permission_denials: Option<Vec<&'a RawValue>>,
-    pub api_error_status: Option<u16>,
     pub errors_info: Option<&'a RawValue>,
     pub usage: Option<Usage>,
     pub rate_limit_info: Option<&'a RawValue>,
@@ -249,6 +247,9 @@ impl StreamRow<'_> {
         if self.kind == "result" && self.is_error != Some(true) {
             sink(Signal::Said(self.result.as_deref().unwrap_or_default()));
             sink(Signal::Succeeded);
+        }
+        if self.kind == "result" {
+            sink(Signal::Ended);
         }
     }
 

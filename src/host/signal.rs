@@ -47,6 +47,10 @@ pub enum Signal<'a> {
     Failed(Fault),
     /// The headless turn ended well, whatever failed before.
     Succeeded,
+    /// The Unix time at which the usage limit lifts, or `None` if none stops requests now.
+    Resets(Option<i64>),
+    /// The headless run has said its last word, though its process may live on.
+    Ended,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -12,7 +12,7 @@ use crate::sys::{env, files};
 
 /// The terms that make sense for every goal. Checks and protected files belong to one repository.
 const TERMS: [&str; 7] = ["max_turns", "max_time", "max_tokens", "check_timeout", "judge", "judge_cmd", "review"];
-const OTHERS: [&str; 5] = ["judge_model", "judge_timeout", "retry_delay", "notify", "repo"];
+const OTHERS: [&str; 6] = ["agent_args", "judge_model", "judge_timeout", "retry_delay", "notify", "repo"];
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -21,6 +21,8 @@ pub struct Config {
     repos: Vec<Repo>,
     /// By host name.
     pub judge_models: Vec<(String, String)>,
+    /// What `run` passes to each host, by its name.
+    pub agent_args: HashMap<String, Vec<String>>,
     pub judge_timeout: u64,
     pub retry_delay: u64,
     pub notify: Option<String>,
@@ -41,6 +43,7 @@ impl Default for Config {
             defaults: Terms::default(),
             repos: Vec::new(),
             judge_models: Vec::new(),
+            agent_args: HashMap::new(),
             judge_timeout: 180,
             retry_delay: 2,
             notify: None,
@@ -105,6 +108,16 @@ impl Config {
                 for (host, model) in value.as_table().ok_or("name the host, as in judge_model.claude = \"sonnet\"")? {
                     known_host(host, "")?;
                     self.judge_models.push((host.clone(), text(model)?));
+                }
+            }
+            "agent_args" => {
+                for (host, words) in value.as_table().ok_or("name the host, as in agent_args.gemini = [\"-y\"]")? {
+                    known_host(host, "")?;
+                    let words = match words {
+                        toml::Value::Array(words) => words.iter().map(text).collect::<Result<_, _>>()?,
+                        line => shlex::split(&text(line)?).ok_or("a quote is left open")?,
+                    };
+                    self.agent_args.insert(host.clone(), words);
                 }
             }
             "repo" => {

@@ -3,5 +3,6 @@
 
 mod claude;
 mod every_host;
+mod night;
 mod rig;
 mod smoke;

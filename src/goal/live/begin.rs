@@ -48,6 +48,7 @@ impl Live {
         self.turn.interrupted = false;
         self.turn.failure = None;
         self.drive.alarm = None;
+        self.drive.host_may_restart = false;
         if start.cause == Cause::Wake {
             self.drive.bare_continuations = 0;
         }
@@ -79,8 +80,9 @@ impl Live {
             // The conversation is the user's again, tools and all.
             if is_from_user {
                 self.stop_clock();
+                self.drive.host_may_restart = false;
             }
-            return Effect::Stopped;
+            return if self.drive.host_may_restart { Effect::Refuse("is paused".into()) } else { Effect::Stopped };
         }
         // A notification answers no question, and a worker that is at work needs no new brief for it.
         if !is_from_user && (!goal.blockers.is_empty() || self.is_running()) {

@@ -15,8 +15,15 @@ impl Live {
         }
         self.beat(now);
         self.stop_clock();
-        // The transcript may have told of this same fault.
-        self.turn.failure = None;
+        // The transcript may have told of this same fault, and of its reset to the second.
+        let fault = &match self.turn.failure.take() {
+            Some(Fault { kind: Kind::Quota(reset), .. }) => fault.clone().resetting_at(reset),
+            _ => fault.clone(),
+        };
+        self.drive.host_may_restart = matches!(fault.kind, Kind::Quota(_));
+        if let Some(limit) = goal.exhausted(self.turn.spent) {
+            return self.pause(goal, Reason::Limit.because(limit));
+        }
         let earlier = self.drive.faults_in_a_row;
         let remedy = match retries {
             Some(policy) => fault.remedy(earlier, policy, now.wall.unix()),
@@ -40,7 +47,11 @@ impl Live {
             }
         };
         self.drive.hung = fault.kind == Kind::Silent;
-        self.drive.alarm = Some(Alarm { at: now.wall.plus(seconds), why: format!("a retry after {}", fault.message) });
+        let why = match effect {
+            Effect::AwaitQuota { .. } => format!("the usage limit to lift ({})", fault.message),
+            _ => format!("a retry after {}", fault.message),
+        };
+        self.drive.alarm = Some(Alarm { at: now.wall.plus(seconds), why });
         effect
     }
 

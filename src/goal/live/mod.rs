@@ -15,6 +15,7 @@ mod event;
 mod failure;
 pub mod guard;
 mod messages;
+mod relay;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::end::{Closing, conclude};
 pub use self::event::{Activity, Backlog, Cause, Conversation, Effect, Event, Head, Start, Task, ToolCall};
+pub use self::relay::Relay;
 pub use self::state::{Signs, State};
 use super::Goal;
 use super::fault::Fault;
@@ -121,6 +123,8 @@ struct ThisDrive {
     faults_in_a_row: u32,
     /// The last of them was an agent that went silent.
     hung: bool,
+    /// The agent ended at a usage limit, after which a host may start it again unasked.
+    host_may_restart: bool,
     /// Stops in a row that we blocked with no tool call between them.
     bare_continuations: u32,
     last_turn: LastTurn,

@@ -45,7 +45,7 @@ impl Scene {
     }
 
     fn fail(&mut self, kind: Kind) -> Effect {
-        let retries = Some(RetryPolicy { first_delay: 2, wait_for_quota: false });
+        let retries = Some(RetryPolicy { first_delay: 2, wait_for_quota: false, ..RetryPolicy::default() });
         let effect = self.send(Event::Failed { fault: &Fault::new(kind, "no"), retries });
         self.begin(Cause::Loop, &[]);
         effect
@@ -173,7 +173,7 @@ fn the_30th_identical_call_is_refused_and_the_60th_pauses() {
 #[test]
 fn only_the_first_waker_takes_an_alarm() {
     let mut scene = Scene::in_a_turn();
-    let retries = Some(RetryPolicy { first_delay: 2, wait_for_quota: false });
+    let retries = Some(RetryPolicy { first_delay: 2, wait_for_quota: false, ..RetryPolicy::default() });
     scene.send(Event::Failed { fault: &Fault::new(Kind::Transient, "no"), retries });
     let alarm = scene.live.alarm().unwrap().clone();
     let start = Start { cause: Cause::Wake, messages: &[], by: Actor::User, head: None, reader: "" };

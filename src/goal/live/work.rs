@@ -66,7 +66,8 @@ impl Live {
         conversation: &Conversation,
         now: Now,
     ) -> Effect {
-        let is_for_the_goal = (goal.wants_work() || self.is_running()) && !conversation.planning;
+        let is_for_the_goal =
+            (goal.wants_work() || self.is_running() || self.drive.host_may_restart) && !conversation.planning;
         if !is_for_the_goal {
             return Effect::Nothing;
         }

@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod errors;
 mod judge;
 mod setup;
 
@@ -17,7 +18,6 @@ use super::signal::{Signal, Sink};
 use super::{Host, Traits, option, prompt, words};
 use crate::goal::fault::{self, Fault};
 use crate::goal::message::MARK;
-use crate::host::api_error;
 use crate::sys::{env, files};
 
 /// Longer context reaches the model only as the path of a file.
@@ -52,15 +52,7 @@ impl Host for Claude {
     fn event(&self, payload: &str) -> serde_json::Result<Option<Event>> {
         let input: HookInput = serde_json::from_str(payload)?;
         let kind = match input.hook_event_name.as_str() {
-            "StopFailure" => {
-                let status = match shaped::<&str>(input.error) {
-                    Some("rate_limit") => Some(429),
-                    Some("server_error") => Some(500),
-                    Some("authentication_failed" | "billing_error" | "invalid_request") => Some(400),
-                    _ => None,
-                };
-                Some(Kind::Failed(api_error::classify(status, input.message())))
-            }
+            "StopFailure" => Some(Kind::Failed(errors::fault(payload.as_bytes(), input.message()))),
             name => match input.kind(name) {
                 Some(Kind::Prompt(prompt)) if prompt::is_our_wake_up(&prompt.text) => Some(Kind::Woken),
                 kind => kind,
@@ -99,7 +91,7 @@ impl Host for Claude {
         if launch.switches_on(self, &["/sandbox"]) { Rights::OutOfReach } else { Rights::Full }
     }
 
-    fn read_transcript_row(&self, row: &[u8], sink: Sink) {
+    fn read_transcript_row(&self, line: &[u8], sink: Sink) {
         #[derive(Deserialize)]
         struct Row<'a> {
             #[serde(rename = "type")]
@@ -115,8 +107,6 @@ impl Host for Claude {
             content: Option<&'a RawValue>,
             #[serde(default, rename = "isApiErrorMessage")]
             is_api_error: bool,
-            #[serde(rename = "apiErrorStatus")]
-            status: Option<u16>,
         }
         #[derive(Deserialize)]
         struct Attachment<'a> {
@@ -124,11 +114,11 @@ impl Host for Claude {
             kind: &'a str,
             prompt: &'a RawValue,
         }
-        let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
+        let Ok(row) = serde_json::from_slice::<Row>(line) else { return };
         match (row.kind, row.message, row.operation) {
             // `claude -p` can exit before its StopFailure hook has run, and then only this row tells of the error.
             ("assistant", Some(message), _) if row.is_api_error => {
-                sink(Signal::Failed(api_error::classify(row.status, &message.text())));
+                sink(Signal::Failed(errors::fault(line, &message.text())));
             }
             ("assistant", Some(message), _) => {
                 sink(Signal::Succeeded);
@@ -184,15 +174,14 @@ impl Host for Claude {
         super::allowed_tools::arguments(lines)
     }
 
-    fn read_stream_row(&self, row: &[u8], sink: Sink) {
-        let Ok(row) = serde_json::from_slice::<StreamRow>(row) else { return };
+    fn read_stream_row(&self, line: &[u8], sink: Sink) {
+        let Ok(row) = serde_json::from_slice::<StreamRow>(line) else { return };
         row.read(Usage::cache_apart, sink);
         if row.subtype == Some("compact_boundary") {
             sink(Signal::Compacted);
         }
-        let limit: Value = shaped(row.rate_limit_info).unwrap_or_default();
-        if limit["status"] == "rejected" {
-            sink(Signal::Failed(Fault::new(fault::Kind::Quota(limit["resetsAt"].as_i64()), "usage limit reached")));
+        if let Some(limit) = shaped::<Value>(row.rate_limit_info) {
+            sink(Signal::Resets(errors::reset(&limit)));
         }
         if row.kind != "result" {
             return;
@@ -205,7 +194,7 @@ impl Host for Claude {
             Some("error_max_budget_usd") => {
                 sink(Signal::Failed(Fault::new(fault::Kind::NeedsPerson, row.error_text())))
             }
-            _ => sink(Signal::Failed(api_error::classify(row.api_error_status, row.error_text()))),
+            _ => sink(Signal::Failed(errors::fault(line, row.error_text()))),
         }
     }
 }

@@ -127,6 +127,9 @@ impl Host for Codex {
             status: Option<&'a str>,
         }
         let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
+        if matches!(row.kind, "turn.completed" | "turn.failed") {
+            sink(Signal::Ended);
+        }
         match (row.kind, shaped::<Item>(row.item)) {
             ("thread.started", _) => row.thread_id.into_iter().for_each(|id| sink(Signal::Conversation(id))),
             ("turn.completed", _) => sink(Signal::Succeeded),

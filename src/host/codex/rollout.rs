@@ -44,6 +44,8 @@ struct Item<'a> {
 #[derive(Deserialize)]
 struct Detail<'a> {
     message: Option<Text>,
+    #[serde(default)]
+    codex_error_info: serde_json::Value,
     turn_trigger: Option<&'a str>,
     status: Option<&'a str>,
 }
@@ -64,8 +66,10 @@ pub fn read_row(row: &[u8], sink: Sink) {
             sink(Signal::Returned(Payload(output)));
             denial::signal(output.get()).into_iter().for_each(sink);
         }
-        ("task_complete", Some(Detail { message: Some(error), .. })) => {
-            sink(Signal::Failed(api_error::classify(None, error)))
+        ("task_complete", Some(Detail { message: Some(error), codex_error_info, .. })) => {
+            let status =
+                codex_error_info.as_object().and_then(|info| info.values().next()?["http_status_code"].as_u64());
+            sink(Signal::Failed(api_error::classify(status.and_then(|status| status.try_into().ok()), error)))
         }
         // Clearing Codex's own goal leaves no row, so each turn's origin says anew who drives.
         ("task_started", Some(origin)) => sink(Signal::Rival(origin.turn_trigger == Some("goal"))),

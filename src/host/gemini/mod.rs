@@ -231,6 +231,7 @@ impl Host for Gemini {
                 let fault =
                     row.error.map(|error| api_error::classify(None, error["message"].as_str().unwrap_or_default()));
                 sink(fault.map_or(Signal::Succeeded, Signal::Failed));
+                sink(Signal::Ended);
             }
             _ => {}
         }

@@ -199,6 +199,7 @@ impl Host for Pi {
         let Ok(row) = serde_json::from_slice::<Row>(row) else { return };
         match (row.kind, row.id, row.message) {
             ("session", Some(id), _) => sink(Signal::Conversation(id)),
+            ("agent_settled", ..) => sink(Signal::Ended),
             ("message_end", _, Some(message)) => {
                 message.read(sink);
                 if message.role == Some("assistant") {

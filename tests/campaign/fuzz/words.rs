@@ -149,7 +149,11 @@ fn any_api_error_ends_in_a_pause_after_three_retries() {
     fuzz(1000, make, |error| {
         use goal_state::goal::fault::Remedy;
         let remedy = |wait_for_quota| {
-            api_error::classify(None, error).remedy(3, RetryPolicy { first_delay: 2, wait_for_quota }, 1_700_000_000)
+            api_error::classify(None, error).remedy(
+                3,
+                RetryPolicy { first_delay: 2, wait_for_quota, ..RetryPolicy::default() },
+                1_700_000_000,
+            )
         };
         assert!(matches!(remedy(false), Remedy::Pause(_)) && !matches!(remedy(true), Remedy::Retry { .. }));
     });

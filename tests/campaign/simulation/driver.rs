@@ -146,7 +146,7 @@ impl World {
         self.flight = None;
         self.account.working = false;
         self.account.api_errors += 1;
-        let retries = Some(RetryPolicy { first_delay: 2, wait_for_quota: false });
+        let retries = Some(RetryPolicy { first_delay: 2, wait_for_quota: false, ..RetryPolicy::default() });
         let effect = self.send(Event::Failed { fault: &api_error::classify(Some(status), "no"), retries });
         assert!(status != 401 || effect == Effect::Paused, "runaway: retrying what needs a person");
     }

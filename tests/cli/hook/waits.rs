@@ -178,7 +178,8 @@ fn a_transient_error_is_retried_three_times_and_then_pauses() {
 fn an_error_that_needs_a_person_pauses_at_once_in_the_hosts_words() {
     for (error, message, why) in [
         ("authentication_failed", "Invalid API key · Please run /login", "the agent failed"),
-        ("rate_limit", "You've hit your usage limit · resets 5pm", "rate or usage limit"),
+        ("rate_limit", "You've hit your monthly spend limit", "the agent failed"),
+        ("invalid_request", "Prompt is too long", "the context is full"),
     ] {
         let chat = Conversation::with_goal("tidy up");
         let failed = failure(&chat, error, message);
@@ -243,4 +244,40 @@ fn an_api_error_that_reaches_the_transcript_after_its_hook_does_not_stop_the_ret
     then.hears("use tabs").briefs("Turn 1/");
 
     then.is("running");
+}
+
+const RESTART: &str = "Your claude.ai usage limit has reset. Continue the task you were working on.";
+
+#[test]
+fn a_usage_limit_is_waited_out_and_then_the_goal_goes_on() {
+    let chat = Conversation::with_goal("tidy up");
+    let failed = failure(&chat, "rate_limit", "You've hit your usage limit. Try again in 2 hours.");
+
+    chat.sends(&failed).tells("waiting 2h for the usage limit");
+
+    chat.is("waiting");
+    chat.after(7300).waker(&failed).exits(2).complains("Turn 1");
+}
+
+#[test]
+fn the_hosts_own_restart_is_a_turn_of_the_goal_and_no_steering() {
+    let chat = Conversation::with_goal("tidy up");
+    chat.sends(&failure(&chat, "rate_limit", "You've hit your limit")).tells("waiting");
+
+    chat.hears(RESTART).briefs("Turn 1/");
+
+    assert!(!chat.goal().to_string().contains("has reset"));
+}
+
+#[test]
+fn the_host_cannot_restart_the_agent_of_a_goal_that_was_paused_meanwhile() {
+    let chat = Conversation::with_goal("tidy up");
+    chat.sends(&failure(&chat, "rate_limit", "You've hit your limit")).tells("waiting");
+    chat.hears("/goal pause").answers("paused");
+
+    chat.hears(RESTART).answers("Goal paused");
+    chat.runs("ls").denies("is paused");
+
+    chat.hears("something else");
+    chat.runs("ls").is_silent();
 }

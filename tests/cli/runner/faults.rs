@@ -32,7 +32,7 @@ fn retries_back_off_and_the_fourth_failure_pauses() {
     project.run(&["pause"]).succeeds();
     finish(runner).exits(4);
 
-    let policy = RetryPolicy { first_delay: 2, wait_for_quota: false };
+    let policy = RetryPolicy { first_delay: 2, wait_for_quota: false, ..RetryPolicy::default() };
     let remedy = |earlier| api_error::classify(None, "Connection error").remedy(earlier, policy, 0);
     assert_eq!([0, 1, 2].map(remedy), [2, 8, 32].map(|seconds| Remedy::Retry { seconds }));
     let Remedy::Pause(halt) = remedy(3) else { panic!("it goes on") };
@@ -79,7 +79,7 @@ fn errors_are_sorted_by_what_would_mend_them() {
         (Some(429), "insufficient_quota", Kind::NeedsPerson),
         (None, "Your workspace is out of credits.", Kind::NeedsPerson),
         (None, "Your access token could not be refreshed", Kind::NeedsPerson),
-        (None, "You've hit your usage limit. Upgrade to Plus or try again at 3:45 PM.", Kind::Quota(None)),
+        (None, "You've hit your usage limit. Upgrade to Plus or try again later.", Kind::Quota(None)),
         (None, "Claude AI usage limit reached|1800000000", Kind::Quota(Some(1_800_000_000))),
         (None, "API Error: Request rejected (429)", Kind::RateLimit),
         (Some(503), "the authentication service is down", Kind::Transient),
@@ -125,4 +125,46 @@ fn wait_for_quota_takes_the_time_of_the_reset_from_the_host() {
         finish(runner).exits(4);
         assert!(expected.contains(&waiting["seconds"].as_u64().unwrap()), "{waiting}");
     }
+}
+
+#[test]
+fn a_stray_number_or_the_works_own_words_pause_nothing() {
+    let project = Project::new();
+    project.configure("retry_delay = \"1s\"");
+    project.worker(
+        "[ -e $OUT/crashed ] && claim && exit; touch $OUT/crashed
+        echo 'Wrote the usage limit page'; echo 'closed at run (cli.js:401:17)' >&2; exit 1",
+    );
+    project.work(&[OBJECTIVE]).succeeds().prints("trying again in 1s");
+}
+
+#[test]
+fn a_full_context_starts_a_new_conversation() {
+    let project = claude(&[says("GOAL working: began"), fails(400, "Prompt is too long"), says(DONE)]);
+    run(&project, &[]).succeeds().prints("The context is full");
+    let resumes: Vec<_> = project.out("calls").lines().map(|call| call.contains("--resume")).collect();
+    assert_eq!(resumes, [false, true, false]);
+    assert!(project.out("brief.3").contains("began"));
+
+    let project = claude(&[fails(400, "Prompt is too long")]);
+    run(&project, &[]).exits(4).prints("the context is full");
+}
+
+#[test]
+fn an_agent_that_lingers_after_its_result_is_ended_and_its_turn_counts() {
+    let project = claude(&[says(DONE) + HANGS]);
+    run(&project, &[]).succeeds();
+    all_end(&project.out("pids"));
+    assert_eq!(turns_recorded(&project), [1]);
+}
+
+#[test]
+fn arguments_come_from_the_config_unless_the_command_line_has_some() {
+    let project = claude(&[says("GOAL working: began")]);
+    project.configure("agent_args.claude = ['--model', 'a b']");
+    run(&project, &["--once"]).exits(4);
+    run(&project, &["--once", "--", "--other"]).exits(4);
+    let configured: Vec<_> = project.out("calls").lines().map(|call| call.contains("[--model][a b]")).collect();
+    assert_eq!(configured, [true, false]);
+    project.run(&["run", "--agent", "claude,codex", "--", "-y"]).exits(2).complains("agent_args.HOST");
 }

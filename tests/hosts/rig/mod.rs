@@ -102,6 +102,19 @@ impl Rig {
         self.env.insert(name.to_owned(), value.into());
     }
 
+    /// Gives Claude Code a made-up subscription login in place of its API key.
+    pub fn subscribe_to_claude(&mut self) {
+        self.env.remove("ANTHROPIC_API_KEY");
+        let login = serde_json::json!({
+            "accessToken": "dummy-access",
+            "refreshToken": "dummy-refresh",
+            "expiresAt": 4_102_444_800_000u64,
+            "scopes": ["user:inference", "user:profile"],
+            "subscriptionType": "max",
+        });
+        self.write(self.home.join(".claude/.credentials.json"), serde_json::json!({ "claudeAiOauth": login }));
+    }
+
     /// Writes a file and its folders. A relative path starts at the repository.
     pub fn write(&self, path: impl AsRef<Path>, content: impl ToString) -> PathBuf {
         let path = self.repo.join(path);

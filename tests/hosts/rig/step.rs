@@ -16,6 +16,7 @@ pub struct Step {
 pub(super) enum Action {
     Reply(Vec<Part>),
     Fail { status: u16, message: String },
+    Raw { status: u16, headers: String, body: Value },
     Compute(Box<dyn FnOnce(&Request) -> Step + Send>),
 }
 
@@ -70,6 +71,26 @@ pub fn fail(status: u16) -> Step {
 
 pub fn fail_with(status: u16, message: &str) -> Step {
     Step::new(Action::Fail { status, message: message.to_owned() })
+}
+
+/// What Anthropic answers when a subscription's window is used up until the Unix time `reset`.
+pub fn claude_usage_limit(reset: u64) -> Step {
+    let fields = [
+        ("status", "rejected"),
+        ("reset", &reset.to_string()),
+        ("representative-claim", "five_hour"),
+        ("overage-status", "rejected"),
+        ("overage-disabled-reason", "org_level_disabled"),
+    ];
+    let headers = fields.map(|(name, value)| format!("anthropic-ratelimit-unified-{name}: {value}\r\n")).concat();
+    let body = json!({ "type": "error", "error": { "type": "rate_limit_error", "message": "limit" } });
+    Step::new(Action::Raw { status: 429, headers, body })
+}
+
+/// The same from OpenAI, for a ChatGPT plan.
+pub fn chatgpt_usage_limit(reset: u64) -> Step {
+    let error = json!({ "type": "usage_limit_reached", "message": "limit", "plan_type": "plus", "resets_at": reset });
+    Step::new(Action::Raw { status: 429, headers: String::new(), body: json!({ "error": error }) })
 }
 
 /// A judge's answer: a `StructuredOutput` call where the request offers that tool, and otherwise JSON text.

@@ -61,6 +61,7 @@ impl Hook<'_> {
                 };
                 Action::Inform(self.brief(stored, whole, heard)).into()
             }
+            Effect::Refuse(_) => Action::Answer(self.news(locked.thread, stored)).into(),
             Effect::Stopped if is_news => Reply::notice(self.news(locked.thread, stored)),
             effect => self.tell_of_pause(&effect, locked.thread, stored),
         })

@@ -1,5 +1,7 @@
 //! A conversation opens, is compacted, is interrupted or closes. None of these starts work.
 
+use std::time::Duration;
+
 use super::Hook;
 use crate::app::Error;
 use crate::app::engine::card::card;
@@ -11,6 +13,9 @@ use crate::host::event::{Action, Reply};
 use crate::prompt::brief::Heard;
 use crate::store::{Locked, Stored, folder};
 use crate::view::card::State;
+
+const LAST_LOOKS: u32 = 14;
+const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 
 impl Hook<'_> {
     pub(super) fn opened(&self) -> Result<Reply, Error> {
@@ -68,6 +73,14 @@ impl Hook<'_> {
     pub(super) fn closed(&self) -> Result<Reply, Error> {
         self.with_goal(|locked, stored| {
             self.revisit(locked, stored, false)?;
+            // A headless host that ends in mid-turn has most likely failed, and its transcript has yet to say so.
+            for _ in 0..LAST_LOOKS {
+                if !(self.event.headless && stored.note.live.is_running() && stored.goal.is_active()) {
+                    break;
+                }
+                std::thread::sleep(BETWEEN_LOOKS);
+                self.revisit(locked, stored, false)?;
+            }
             self.detach(stored);
             Ok(Reply::default())
         })

@@ -70,9 +70,19 @@ impl Hook<'_> {
             // The other hosts have done their own retries by now, and nothing could start another.
             let can_retry = self.host.traits().can_wake && !self.event.headless;
             let first_delay = Config::load().or_log("read the config").unwrap_or_default().retry_delay;
-            let retries = can_retry.then_some(RetryPolicy { first_delay, wait_for_quota: false });
+            let retries = can_retry.then_some(RetryPolicy {
+                first_delay,
+                wait_for_quota: true,
+                under_hooks: true,
+                relief_in: None,
+            });
             Ok(match turn::apply(locked, stored, Event::Failed { fault, retries })? {
-                Effect::Retry { seconds } | Effect::AwaitQuota { seconds } => {
+                Effect::AwaitQuota { seconds } => Reply::notice(format!(
+                    "Goal: waiting {} for the usage limit to lift. {} stops it.",
+                    amount::rough_duration(seconds),
+                    self.dialect.say("pause")
+                )),
+                Effect::Retry { seconds } => {
                     Reply::notice(format!("Goal: trying again in {}.", amount::duration(seconds)))
                 }
                 effect => self.tell_of_pause(&effect, locked.thread, stored),

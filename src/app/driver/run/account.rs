@@ -1,15 +1,17 @@
 //! What one run of the agent said, did and cost, as read from its output.
 
 use std::mem::{replace, take};
+use std::time::Duration;
 
 use crate::app::engine::meter;
-use crate::goal::fault::{Fault, Kind};
+use crate::goal::fault::Fault;
 use crate::goal::live::Activity;
 use crate::goal::text;
 use crate::host::Host;
 use crate::host::signal::Signal;
 use crate::prompt::packet::ToolLog;
 use crate::store::note::Meter;
+use crate::sys::clock;
 use crate::sys::process::Tail;
 use crate::view::paint::unpaint;
 
@@ -38,6 +40,10 @@ pub(super) struct Account<'a> {
     pub stderr: Tail,
     /// What the host said of how the turn ended.
     pub result: Option<Result<(), Fault>>,
+    /// When it said so, on the awake clock, unless it has gone on since.
+    pub ended_at: Option<Duration>,
+    /// When the usage limit lifts.
+    reset: Option<i64>,
     pub conversation: Option<String>,
     /// The latest tool call or line of output.
     pub doing: String,
@@ -65,6 +71,8 @@ impl<'a> Account<'a> {
             message: Tail::new(MESSAGE_BYTES),
             stderr: Tail::new(4000),
             result: None,
+            ended_at: None,
+            reset: None,
             conversation: None,
             doing: "working".into(),
             denied_commands: Vec::new(),
@@ -129,6 +137,10 @@ impl<'a> Account<'a> {
             self.doing = text::excerpt(&action, DOING_LENGTH);
             called(self.doing.clone());
         }
+        // The end of a background task starts the model again.
+        if matches!(signal, Signal::Conversation(_) | Signal::Called(_) | Signal::Spent { .. }) {
+            self.ended_at = None;
+        }
         match signal {
             Signal::Conversation(id) => self.conversation = Some((*id).into()),
             Signal::RunTotal(tokens) => self.run_total = self.run_total.max(*tokens),
@@ -145,14 +157,9 @@ impl<'a> Account<'a> {
             }
             Signal::Saying(text) => self.message.push(text.as_bytes()),
             Signal::Succeeded => self.result = Some(Ok(())),
-            Signal::Failed(fault) => {
-                // One row can have the time of the reset, and a later one the words.
-                let kind = match &self.result {
-                    Some(Err(Fault { kind: timed @ Kind::Quota(Some(_)), .. })) => *timed,
-                    _ => fault.kind,
-                };
-                self.result = Some(Err(Fault { kind, ..fault.clone() }));
-            }
+            Signal::Failed(fault) => self.result = Some(Err(fault.clone().resetting_at(self.reset))),
+            Signal::Resets(reset) => self.reset = *reset,
+            Signal::Ended => self.ended_at = Some(clock::awake()),
             _ => {}
         }
     }

@@ -6,12 +6,15 @@ use std::process::Command;
 
 use super::account::Account;
 use crate::app::Error;
+use crate::app::caller::{AgentFacts, Caller};
 use crate::goal::fault::{Fault, Kind};
+use crate::goal::owner::{Driver, Owner};
 use crate::goal::report::Report;
 use crate::goal::{Goal, text};
 use crate::host::Host;
 use crate::host::api_error;
 use crate::store::Thread;
+use crate::store::config::Config;
 use crate::sys::env;
 use crate::sys::process::{self, Finished};
 use crate::view::paint::unpaint;
@@ -20,12 +23,28 @@ pub struct Agent {
     pub(super) host: Option<&'static dyn Host>,
     program: PathBuf,
     /// The user's own.
-    pub(super) arguments: Vec<String>,
+    arguments: Vec<String>,
 }
 
 impl Agent {
+    /// The agents of a run, in order. Each host gets its arguments from the config, unless `words` are given.
+    pub fn all(hosts: &[&'static dyn Host], words: &[String], folder: &Path) -> Result<Vec<Self>, Error> {
+        if hosts.is_empty() || (hosts.len() == 1 && !words.is_empty()) {
+            return Ok(vec![Self::new(hosts.first().copied(), words, folder)?]);
+        }
+        if !words.is_empty() {
+            return Err(Error::Usage(
+                "arguments after `--` suit one agent only; give each its own with `agent_args.HOST` in the config"
+                    .into(),
+            ));
+        }
+        let config = Config::load()?;
+        let arguments = |host: &dyn Host| config.agent_args.get(host.traits().name).map_or(&[][..], Vec::as_slice);
+        hosts.iter().map(|host| Self::new(Some(*host), arguments(*host), folder)).collect()
+    }
+
     /// With a host, `words` are extra arguments for it; without, the whole command. A relative path starts in `folder`.
-    pub fn new(host: Option<&'static dyn Host>, words: &[String], folder: &Path) -> Result<Self, Error> {
+    fn new(host: Option<&'static dyn Host>, words: &[String], folder: &Path) -> Result<Self, Error> {
         let (name, arguments) = match (host, words) {
             (Some(host), _) => (host.traits().name, words),
             (None, [name, arguments @ ..]) => (name.as_str(), arguments),
@@ -38,6 +57,20 @@ impl Agent {
             )
         })?;
         Ok(Self { host, program, arguments: arguments.into() })
+    }
+
+    pub(super) fn owner(&self) -> Owner {
+        Owner { driver: Driver::Runner, host: self.host.map(|host| host.traits().name.into()), session: None }
+    }
+
+    /// The user, driving with this agent.
+    pub(super) fn caller(&self, user: &Caller) -> Caller {
+        let agent = AgentFacts { arguments: self.arguments.clone(), ..user.agent.clone() };
+        Caller { owner: Some(self.owner()), agent, ..user.clone() }
+    }
+
+    pub(super) fn title(&self) -> &str {
+        self.host.map_or("the agent", |host| host.traits().title)
     }
 
     /// The command that lets through what was denied, with the arguments that the user gave before.
@@ -70,12 +103,20 @@ impl Agent {
         let cannot_start = |error| format!("cannot start {}: {error}", self.program.display());
         let finished = finished.as_ref().map_err(|error| Fault::new(Kind::NeedsPerson, &cannot_start(error)))?;
         match (&account.result, finished.code) {
-            _ if finished.stopped => Ok(Report::cut_short("stopped in mid-turn")),
+            _ if finished.stopped && account.ended_at.is_none() => Ok(Report::cut_short("stopped in mid-turn")),
             (Some(Err(fault)), _) => Err(fault.clone()),
             (Some(Ok(())), _) => Ok(Report::read(&account.message())),
             (None, Some(0)) if self.host.is_none() => Ok(Report::read(&account.message())),
             (None, code @ Some(126 | 127)) => Err(Fault::new(Kind::NeedsPerson, &last_words(code, account))),
-            (None, code) => Err(api_error::classify(None, &last_words(code, account))),
+            (None, code) => {
+                let stderr = unpaint(&account.stderr.text());
+                // A host's message is the worker's words, and its stderr its own.
+                let sorted = match self.host {
+                    Some(_) => api_error::classify(None, text::tail(&stderr, 2000)),
+                    None => api_error::classify_output(&stderr, &account.message()),
+                };
+                Err(Fault { retry_after: sorted.retry_after, ..Fault::new(sorted.kind, &last_words(code, account)) })
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::app::Error;
 use crate::app::place::Place;
+use crate::host::{self, Host};
 use crate::store::Thread;
 use crate::store::ledger::Entry;
 use crate::sys::log::OrLog;
@@ -14,6 +15,7 @@ use crate::sys::log::OrLog;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Launch {
+    /// A host, or several with commas between them.
     pub agent: Option<String>,
     pub words: Vec<String>,
     /// Where they were typed, from the worktree's root if that is inside it.
@@ -26,6 +28,10 @@ pub struct Launch {
 impl Launch {
     pub fn names_an_agent(&self) -> bool {
         self.agent.is_some() || !self.words.is_empty()
+    }
+
+    pub fn hosts(&self) -> Vec<&'static dyn Host> {
+        self.agent.iter().flat_map(|names| names.split(',')).filter_map(host::named).collect()
     }
 
     /// These options, laid over the last run's.

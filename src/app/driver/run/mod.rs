@@ -16,13 +16,12 @@ pub use self::launch::Launch;
 use self::runner::Runner;
 pub use self::worktree::enter_worktree;
 use crate::app::Error;
-use crate::app::caller::{AgentFacts, Caller};
+use crate::app::caller::Caller;
 use crate::app::command::show;
 use crate::app::engine::{baseline, recheck};
 use crate::app::place::Place;
 use crate::goal::command::Statement;
 use crate::goal::fault::RetryPolicy;
-use crate::goal::owner::{Driver, Owner};
 use crate::store::Thread;
 use crate::store::config::Config;
 use crate::sys::{env, procs, signals};
@@ -30,7 +29,8 @@ use crate::view::card::Card;
 use crate::view::run::Event;
 
 pub struct Options {
-    pub agent: Agent,
+    /// At least one. Each takes over while those before it are at a usage limit.
+    pub agents: Vec<Agent>,
     /// What the next `run` goes on with.
     pub launch: Launch,
     /// Where the agent starts.
@@ -43,12 +43,6 @@ pub struct Options {
     pub wait_for_quota: bool,
 }
 
-impl Options {
-    fn owner(&self) -> Owner {
-        Owner { driver: Driver::Runner, host: self.agent.host.map(|host| host.traits().name.into()), session: None }
-    }
-}
-
 /// Returns the goal as it stopped. With `--once` it may still be active.
 pub fn run(
     place: &Place,
@@ -57,23 +51,32 @@ pub fn run(
     options: &Options,
     observe: &mut dyn FnMut(Event),
 ) -> Result<Card, Error> {
-    let retries = RetryPolicy { first_delay: Config::load()?.retry_delay, wait_for_quota: options.wait_for_quota };
-    let agent = AgentFacts { arguments: options.agent.arguments.clone(), transcript: None };
-    let caller = Caller { owner: Some(options.owner()), agent, ..caller.clone() };
+    let retries = RetryPolicy {
+        first_delay: Config::load()?.retry_delay,
+        wait_for_quota: options.wait_for_quota,
+        ..RetryPolicy::default()
+    };
+    let first = &options.agents[0];
+    let caller = first.caller(caller);
     let invocation = Invocation { place, caller: &caller, statement, once: options.once };
     let Claim { thread, goal, notices, lock } = invocation.claim()?;
+    if goal.is_active() {
+        for agent in &options.agents[1..] {
+            agent.caller(&caller).require_room_for_checks(&thread.root, &goal)?;
+        }
+    }
     let stored = thread.keeping_claim(lock, || {
         signals::catch();
         options.launch.keep(&thread);
         observe(Event::started(&goal, &thread.path));
         notices.into_iter().for_each(|message| observe(Event::Notice { message }));
         if goal.is_finished() && recheck::has_tree_changed(&thread, &goal, &place.workspace) == Some(true) {
-            recheck::recheck(&thread, &place.workspace, &goal, options.owner(), observe)?;
+            recheck::recheck(&thread, &place.workspace, &goal, first.owner(), observe)?;
             invocation.pick_up_reopened(&thread)?.into_iter().for_each(|message| observe(Event::Notice { message }));
         } else if let Some(stored) = thread.load()? {
             baseline::run_checks(&thread, &place.workspace, &stored, None, observe);
         }
-        Runner::new(place, &thread, options, retries, &goal, observe).run()
+        Runner::new(place, &caller, &thread, options, retries, &goal, observe).run()
     })?;
     let card = show::card(&thread, stored);
     observe(Event::stopped(&card));

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::account::Account;
 use super::supervisor::Supervisor;
-use super::{Options, end_agents};
+use super::{Agent, Options, end_agents};
+use crate::app::caller::Caller;
 use crate::app::command::show;
 use crate::app::engine::goal_watch::GoalWatch;
 use crate::app::engine::running::RunningTurn;
@@ -13,8 +14,8 @@ use crate::app::engine::{baseline, best_files, branch};
 use crate::app::place::Place;
 use crate::app::{Error, PATIENCE, caller};
 use crate::goal::command::Dialect;
-use crate::goal::fault::{Fault, RetryPolicy};
-use crate::goal::live::{self, Activity, Cause, Closing, Effect, Start};
+use crate::goal::fault::{Fault, Kind, RetryPolicy};
+use crate::goal::live::{self, Activity, Cause, Closing, Effect, Relay, Start};
 use crate::goal::owner::Driver;
 use crate::goal::pause::Halt;
 use crate::goal::report::Report;
@@ -33,9 +34,13 @@ use crate::view::run::Event;
 
 pub(super) struct Runner<'a> {
     place: &'a Place,
+    caller: &'a Caller,
     thread: &'a Thread,
     options: &'a Options,
     retries: RetryPolicy,
+    relay: Relay,
+    /// Which of the agents has the goal.
+    working: usize,
     observe: &'a mut dyn FnMut(Event),
     goal_id: String,
     has_recorded: bool,
@@ -58,6 +63,7 @@ struct Ran {
 impl<'a> Runner<'a> {
     pub fn new(
         place: &'a Place,
+        caller: &'a Caller,
         thread: &'a Thread,
         options: &'a Options,
         retries: RetryPolicy,
@@ -66,6 +72,9 @@ impl<'a> Runner<'a> {
     ) -> Self {
         Self {
             place,
+            caller,
+            relay: Relay::new(options.agents.len()),
+            working: 0,
             thread,
             options,
             retries,
@@ -111,6 +120,11 @@ impl<'a> Runner<'a> {
                 turn::apply(&mut locked, &mut stored, live::Event::Pause(Halt::signalled()))?;
                 return Ok(stored);
             }
+            if self.change_agent(&mut locked, &mut stored)? {
+                drop(locked);
+                self.notice(&format!("{} takes the goal over.", self.agent().title()));
+                continue;
+            }
             let head = branch::head(self.thread, &self.place.workspace, &stored, self.place.branch().is_some())?;
             let start = Start { cause: Cause::Loop, messages: &[], by: Actor::User, head, reader: "runner" };
             match turn::apply(&mut locked, &mut stored, live::Event::Begin(start))? {
@@ -144,10 +158,28 @@ impl<'a> Runner<'a> {
             self.move_on_to(&stored);
             return self.load();
         }
-        match stored.owner().filter(|owner| stored.goal.is_active() && **owner != self.options.owner()) {
+        match stored.owner().filter(|owner| stored.goal.is_active() && **owner != self.agent().owner()) {
             Some(rival) => Err(Error::Owned { driver: caller::describe(rival), is_caller: false }),
             None => Ok((locked, stored)),
         }
+    }
+
+    fn agent(&self) -> &'a Agent {
+        &self.options.agents[self.working]
+    }
+
+    /// Gives the goal to the agent whose turn it is. That one starts a new conversation, with the hand-over.
+    /// Returns whether it is another than before.
+    fn change_agent(&mut self, locked: &mut Locked, stored: &mut Stored) -> Result<bool, Error> {
+        let next = self.relay.next(clock::now());
+        if next == self.working {
+            return Ok(false);
+        }
+        self.working = next;
+        self.agent().caller(self.caller).claim(self.thread, &mut stored.goal)?;
+        stored.note.scratch.conversation = None;
+        locked.save(stored)?;
+        Ok(true)
     }
 
     fn move_on_to(&mut self, next: &Stored) {
@@ -191,12 +223,13 @@ impl<'a> Runner<'a> {
         stored.step(live::Event::Did(&ran.unsaved));
         stored.step(live::Event::Heartbeat);
         let cannot_resume = resume.is_some() && ran.conversation.is_none() && ran.ending.is_err();
-        stored.note.scratch.conversation = if cannot_resume { None } else { ran.conversation.or(resume) };
+        let is_full = ran.ending.as_ref().is_err_and(|fault| fault.kind == Kind::FullContext);
+        stored.note.scratch.conversation = if cannot_resume || is_full { None } else { ran.conversation.or(resume) };
         let fault = match ran.ending {
             _ if signals::received() || suspend.is_requested() => None,
             Ok(report) => {
                 drop(suspend);
-                let permission_advice = self.options.agent.permission_advice(&ran.denied_commands);
+                let permission_advice = self.agent().permission_advice(&ran.denied_commands);
                 return self.end_turn(
                     locked,
                     stored,
@@ -207,23 +240,32 @@ impl<'a> Runner<'a> {
         };
         // The agent may never have seen its brief.
         stored.step(live::Event::BriefLost);
+        let retries = Some(RetryPolicy { relief_in: self.relay.relief_in(self.working, clock::now()), ..self.retries });
         let event = match &fault {
-            Some(fault) if !cannot_resume => live::Event::Failed { fault, retries: Some(self.retries) },
+            Some(fault) if !cannot_resume => live::Event::Failed { fault, retries },
             _ => live::Event::Abandoned,
         };
         let effect = turn::apply(&mut locked, &mut stored, event)?;
         locked.save_note(&stored.note);
         drop(locked);
         drop(suspend);
-        let Some(Fault { message: error, .. }) = fault else { return Ok(()) };
+        let Some(fault) = fault else { return Ok(()) };
+        let error = fault.message.clone();
         match effect {
+            Effect::Retry { .. } if is_full => self.notice("The context is full, so a new conversation starts."),
             Effect::Retry { seconds } => {
                 (self.observe)(Event::Retrying { seconds, error });
                 self.sleep(&stored.goal, seconds);
             }
             Effect::AwaitQuota { seconds } => {
-                (self.observe)(Event::Waiting { seconds, what: format!("the usage limit to lift ({error})") });
-                self.sleep(&stored.goal, seconds);
+                let now = clock::now();
+                self.relay.rest(self.working, now.plus(fault.seconds_to_reset(now.unix())));
+                if seconds > 0 {
+                    (self.observe)(Event::Waiting { seconds, what: format!("the usage limit to lift ({error})") });
+                    self.sleep(&stored.goal, seconds);
+                } else {
+                    self.notice(&format!("{} is at its usage limit ({error})", self.agent().title()));
+                }
             }
             _ if cannot_resume && stored.goal.is_active() => {
                 self.notice(&format!("The conversation cannot be resumed, so a new one starts ({error})"));
@@ -234,7 +276,9 @@ impl<'a> Runner<'a> {
     }
 
     fn run_agent(&mut self, running: RunningTurn, suspend: &DeferredSuspend, whole: bool, resume: Option<&str>) -> Ran {
-        let (Options { agent, folder, turn_timeout, .. }, goal) = (self.options, &running.stored.goal);
+        let Options { folder, turn_timeout, .. } = self.options;
+        let agent = self.agent();
+        let goal = &running.stored.goal;
         let brief = Brief { goal, dialect: Dialect::SHELL, whole, ticks: false, heard: Heard::Nothing }.render() + "\n";
         let mut command = agent.command(self.thread, goal, resume);
         command.current_dir(folder);
@@ -269,8 +313,8 @@ impl<'a> Runner<'a> {
             workspace: &self.place.workspace,
             worker_folder: None,
             by_branch: self.place.branch().is_some(),
-            owner: Some(self.options.owner()),
-            host: self.options.agent.host,
+            owner: Some(self.agent().owner()),
+            host: self.agent().host,
             model: None,
             tools: Some(&self.tools),
             observe: self.observe,

@@ -72,6 +72,7 @@ impl Protocol {
                 };
                 Response { status, ..Response::json(error) }
             }
+            Action::Raw { status, headers, body } => Response { status, headers, ..Response::json(body) },
             Action::Compute(_) => unreachable!("a step is resolved before it is encoded"),
         }
     }
@@ -80,12 +81,14 @@ impl Protocol {
 pub struct Response {
     status: u16,
     content_type: &'static str,
+    /// More lines for the head, each with its line end.
+    headers: String,
     body: String,
 }
 
 impl Response {
     pub fn json(body: Value) -> Self {
-        Self { status: 200, content_type: "application/json", body: body.to_string() }
+        Self { status: 200, content_type: "application/json", headers: String::new(), body: body.to_string() }
     }
 
     /// Server-sent events, each named after its `type` if it has one.
@@ -94,16 +97,21 @@ impl Response {
             Some(name) => format!("event: {name}\ndata: {event}\n\n"),
             None => format!("data: {event}\n\n"),
         };
-        Self { status: 200, content_type: "text/event-stream", body: events.into_iter().map(frame).collect() }
+        Self {
+            status: 200,
+            content_type: "text/event-stream",
+            headers: String::new(),
+            body: events.into_iter().map(frame).collect(),
+        }
     }
 
     /// Written by hand for `Connection: close`, which tiny_http drops. An idle connection holds one of its threads,
     /// and in a burst a new connection can be left queued behind it.
     pub fn send(self, exchange: tiny_http::Request) -> io::Result<()> {
-        let Self { status, content_type, body } = self;
+        let Self { status, content_type, headers, body } = self;
         let mut socket = exchange.into_writer();
         write!(socket, "HTTP/1.1 {status} Scripted\r\nContent-Type: {content_type}\r\nConnection: close\r\n")?;
-        write!(socket, "Content-Length: {}\r\n\r\n{body}", body.len())?;
+        write!(socket, "{headers}Content-Length: {}\r\n\r\n{body}", body.len())?;
         socket.flush()
     }
 }

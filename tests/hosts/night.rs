@@ -1,0 +1,97 @@
+//! Subscription logins and what their providers refuse, with nobody at the keyboard.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use serde_json::Value;
+
+use crate::every_host::trial::{self, claim_done, goal};
+use crate::rig::step::{Step, chatgpt_usage_limit, claude_usage_limit, compute, fail_with, say, shell};
+use crate::rig::{Host, Process, Rig, for_each_host, wait_until};
+
+const TWO_HOURS: u64 = 7200;
+const TOO_LONG: &str = "prompt is too long: 215000 tokens > 200000 maximum";
+
+for_each_host!(a_throttle_is_retried, a_full_context_starts_a_new_conversation);
+for_each_host!(the_runner_waits_until_the_stated_reset: claude => Claude, codex => Codex);
+
+/// Each host may do everything under the runner, and Claude Code has a subscription.
+fn night(hosts: &[Host]) -> Rig {
+    let mut rig = Rig::new(hosts);
+    rig.subscribe_to_claude();
+    // Or it would get over a full context by itself.
+    rig.set_env("DISABLE_COMPACT", "1");
+    // A zone that is not a whole number of hours from UTC.
+    rig.set_env("TZ", "IST-5:30");
+    let arguments = hosts.iter().map(|host| format!("agent_args.{} = {:?}\n", host.name(), host.allow_everything()));
+    let config = format!("retry_delay = '1s'\n{}", arguments.collect::<String>());
+    rig.write(rig.home.join(".config/goal-state/config.toml"), config);
+    rig
+}
+
+fn start(rig: &Rig, agents: &str, options: &[&str]) -> Process {
+    let run = ["nohup", "goal-state", "run", "make the file", "--check", "test -f made", "--events", "--agent", agents];
+    rig.program([&run, options].concat()).timeout(Duration::from_secs(300)).spawn()
+}
+
+/// A usage limit that lifts this long after it is met.
+fn limit(host: Host, seconds: u64) -> Step {
+    compute(move |_| {
+        let reset = UNIX_EPOCH.elapsed().unwrap().as_secs() + seconds;
+        if host == Host::Claude { claude_usage_limit(reset) } else { chatgpt_usage_limit(reset) }
+    })
+}
+
+fn events(stdout: &str, name: &str) -> Vec<Value> {
+    let events = stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    events.filter(|event| event["event"] == name).collect()
+}
+
+fn a_throttle_is_retried(host: Host) {
+    let rig = night(&[host]);
+    rig.model.worker.script([fail_with(429, "Rate limited"), shell("touch made"), claim_done()]);
+
+    start(&rig, host.name(), &[]).wait().succeeds();
+
+    assert_eq!(goal(&rig)["turns"], 1);
+}
+
+fn a_full_context_starts_a_new_conversation(host: Host) {
+    let rig = night(&[host]);
+    let marker = "said only in the first conversation";
+    rig.model.worker.script([shell(format!("echo {marker}")), say("GOAL working: began")]);
+    let made = rig.repo.join("made");
+    rig.model.side.otherwise(|_| fail_with(400, TOO_LONG));
+    rig.model.worker.otherwise(move |request| match (request.contains(marker), made.exists()) {
+        (true, _) => fail_with(400, TOO_LONG),
+        (false, false) => shell("touch made"),
+        (false, true) => claim_done(),
+    });
+
+    start(&rig, host.name(), &[]).wait().succeeds();
+
+    assert_eq!(goal(&rig)["turns"], 2);
+}
+
+fn the_runner_waits_until_the_stated_reset(host: Host) {
+    let rig = night(&[host]);
+    rig.model.worker.script([limit(host, TWO_HOURS)]);
+
+    let runner = start(&rig, host.name(), &["--wait-for-quota"]);
+
+    wait_until("the runner waits", || !events(&runner.stdout(), "waiting").is_empty());
+    let seconds = events(&runner.stdout(), "waiting")[0]["seconds"].as_u64().unwrap();
+    assert!(seconds.abs_diff(TWO_HOURS) < 200, "{}", runner.stdout());
+}
+
+#[test]
+fn under_hooks_the_goal_goes_on_after_the_reset_and_is_still_gated() {
+    let rig = night(&[Host::Claude]);
+    trial::install(&rig, Host::Claude);
+    rig.model.worker.script([limit(Host::Claude, 5), claim_done(), shell("touch made"), claim_done()]);
+
+    let terminal = rig.terminal(Host::Claude, Host::Claude.allow_everything());
+    terminal.submit("/goal --check 'test -f made' make the file").wait_for("Goal complete in");
+
+    let goal = goal(&rig);
+    assert_eq!((&goal["verified"], &goal["turns"]), (&true.into(), &2.into()), "{goal:#}");
+}
