@@ -28,7 +28,6 @@ const TOOL_CALL_ENDING: Duration = Duration::from_secs(2);
 const MOST_NAMED: usize = 10;
 
 pub fn rewind(place: &Place, caller: &Caller, target: &Target) -> Result<Done, Error> {
-    branch::require_home(&place.load()?.1.goal, &place.workspace)?;
     let was_stopped = stop_worker(place, caller, target)?;
     change(place, caller, Some("rewind"), |locked, stored| {
         let thread = locked.thread;
@@ -95,13 +94,8 @@ fn stop_worker(place: &Place, caller: &Caller, target: &Target) -> Result<bool, 
     let mut was_stopped = false;
     change(place, caller, Some("rewind"), |locked, stored| {
         // A mistyped turn must stop nothing.
+        branch::require_home(&stored.goal, &place.workspace)?;
         find(locked.thread, &stored.goal, target)?;
-        if let Some(branch) = place.workspace.branch()?.filter(|branch| !stored.goal.is_at_home_on(branch)) {
-            return Err(Error::other(
-                format!("{branch} is checked out, and its files are not this goal's"),
-                "switch to the goal's branch first",
-            ));
-        }
         let is_driven = driver_at_work(locked.thread, stored, caller).is_some();
         if stored.goal.is_active() && (stored.note.live.is_running() || is_driven) {
             stored.step(Event::Pause(Reason::User.because("you rewound the files")));
