@@ -30,6 +30,8 @@ pub struct AgentFacts {
     /// What the user gave the runner for it.
     pub arguments: Vec<String>,
     pub transcript: Option<PathBuf>,
+    /// Who else may take the goal over at a usage limit.
+    pub stand_ins: Vec<Owner>,
 }
 
 impl Caller {

@@ -286,6 +286,9 @@ pub struct TermArgs {
     /// Such as 500k or 2M [default: none]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     max_tokens: Option<String>,
+    /// Dollars, as the host reports them [default: none]
+    #[arg(long, value_name = "DOLLARS", allow_negative_numbers = true)]
+    max_cost: Option<String>,
     /// auto, off or a host [default: auto]
     #[arg(long, value_name = "WHO", conflicts_with = "judge_cmd")]
     judge: Option<String>,
@@ -355,6 +358,7 @@ impl TermArgs {
             ("max-turns", self.max_turns.as_slice()),
             ("max-time", self.max_time.as_slice()),
             ("max-tokens", self.max_tokens.as_slice()),
+            ("max-cost", self.max_cost.as_slice()),
             ("judge", self.judge.as_slice()),
             ("judge-cmd", self.judge_cmd.as_slice()),
         ];

@@ -91,6 +91,23 @@ fn chinese(word: &str) -> Option<u64> {
     Some(total + digit.unwrap_or(0)).filter(|number| *number > 0)
 }
 
+/// A positive sum of dollars such as `5` or `$0.50`, in millionths.
+pub fn parse_dollars(text: &str) -> Result<u64, String> {
+    let number = text.trim().trim_start_matches('$');
+    parse_count(&format!("{number}M")).map_err(|_| "write dollars above zero, such as 5 or 0.50".into())
+}
+
+/// A host's dollars in millionths.
+pub fn microdollars(dollars: f64) -> u64 {
+    (dollars * 1e6).round() as u64
+}
+
+/// `$5.00`, or `$0.0036` for less than a cent.
+pub fn dollars(microdollars: u64) -> String {
+    let places = if (1..10_000).contains(&microdollars) { 4 } else { 2 };
+    format!("${:.places$}", microdollars as f64 / 1e6)
+}
+
 /// The two largest units: `45s`, `1m 30s`, `8h`, `2d 3h`.
 pub fn duration(seconds: u64) -> String {
     const UNITS: [(u64, char); 4] = [(86_400, 'd'), (3600, 'h'), (60, 'm'), (1, 's')];

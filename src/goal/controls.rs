@@ -32,8 +32,12 @@ impl Goal {
         self.progress = earlier.without_the_breakers();
         let exhausted = self.exhausted(Spent::default()).is_some();
         if exhausted {
-            self.usage.allowance_from =
-                Totals { turns: self.turns(), seconds: self.usage.seconds, tokens: self.usage.tokens };
+            self.usage.allowance_from = Totals {
+                turns: self.turns(),
+                seconds: self.usage.seconds,
+                tokens: self.usage.tokens,
+                microdollars: self.usage.microdollars,
+            };
         }
         exhausted
     }

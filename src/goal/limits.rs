@@ -22,6 +22,9 @@ pub struct Limits {
     pub seconds: Limit,
     /// Output, plus input not read from cache.
     pub tokens: Limit,
+    /// Millionths of a dollar, as the host reports them.
+    #[serde(skip_serializing_if = "Limit::is_none")]
+    pub microdollars: Limit,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -32,6 +35,7 @@ pub enum Resource {
     Turns,
     Time,
     Tokens,
+    Cost,
 }
 
 /// What recorded turns have spent.
@@ -43,6 +47,9 @@ pub struct Usage {
     #[serde(skip_serializing_if = "format::is_default")]
     pub millis: u64,
     pub tokens: u64,
+    /// Millionths of a dollar, where the host reports them.
+    #[serde(skip_serializing_if = "format::is_default")]
+    pub microdollars: u64,
     /// Where the current allowance began, after a `resume` at a limit.
     #[serde(skip_serializing_if = "format::is_default")]
     pub allowance_from: Totals,
@@ -56,6 +63,8 @@ pub struct Totals {
     pub turns: u64,
     pub seconds: u64,
     pub tokens: u64,
+    #[serde(skip_serializing_if = "format::is_default")]
+    pub microdollars: u64,
 }
 
 /// What a turn has spent that is not in the goal file yet.
@@ -63,6 +72,8 @@ pub struct Totals {
 pub struct Spent {
     pub time: Duration,
     pub tokens: u64,
+    #[serde(default)]
+    pub microdollars: u64,
 }
 
 /// Use of one resource beside the point at which the goal pauses.
@@ -77,15 +88,29 @@ pub struct Budget {
     pub turns: Gauge,
     pub seconds: Gauge,
     pub tokens: Gauge,
+    pub microdollars: Gauge,
 }
 
 impl Resource {
+    pub const ALL: [Self; 4] = [Self::Turns, Self::Time, Self::Tokens, Self::Cost];
+
     /// The option that limits it, without its dashes.
     pub fn option(self) -> &'static str {
         match self {
             Self::Turns => "max-turns",
             Self::Time => "max-time",
             Self::Tokens => "max-tokens",
+            Self::Cost => "max-cost",
+        }
+    }
+
+    /// An amount of it, for people.
+    pub fn describe(self, amount: u64) -> String {
+        match self {
+            Self::Turns => text::count(amount, "turn"),
+            Self::Time => amount::duration(amount),
+            Self::Tokens => format!("{} tokens", amount::tokens(amount)),
+            Self::Cost => amount::dollars(amount),
         }
     }
 }
@@ -96,6 +121,7 @@ impl Limits {
             Resource::Turns => self.turns,
             Resource::Time => self.seconds,
             Resource::Tokens => self.tokens,
+            Resource::Cost => self.microdollars,
         }
     }
 
@@ -104,6 +130,7 @@ impl Limits {
             Resource::Turns => self.turns = limit,
             Resource::Time => self.seconds = limit,
             Resource::Tokens => self.tokens = limit,
+            Resource::Cost => self.microdollars = limit,
         }
     }
 }
@@ -117,6 +144,14 @@ impl Limit {
 
     pub fn get(self) -> Option<u64> {
         self.0.map(NonZeroU64::get)
+    }
+
+    fn is_none(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn parse_cost(text: &str) -> Result<Self, String> {
+        Self::parse(text, amount::parse_dollars)
     }
 
     pub fn parse_count(text: &str) -> Result<Self, String> {
@@ -169,7 +204,13 @@ impl JsonSchema for Limit {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { turns: Limit::of(100), seconds: Limit::of(8 * 3600), tokens: Limit::NONE, unknown: Unknown::new() }
+        Self {
+            turns: Limit::of(100),
+            seconds: Limit::of(8 * 3600),
+            tokens: Limit::NONE,
+            microdollars: Limit::NONE,
+            unknown: Unknown::new(),
+        }
     }
 }
 
@@ -179,6 +220,7 @@ impl Usage {
         self.seconds = self.seconds.saturating_add(millis / 1000);
         self.millis = millis % 1000;
         self.tokens = self.tokens.saturating_add(spent.tokens);
+        self.microdollars = self.microdollars.saturating_add(spent.microdollars);
     }
 }
 
@@ -187,12 +229,16 @@ impl Gauge {
         Self { used, ceiling: limit.get().map(|limit| limit.saturating_add(from)) }
     }
 
+    pub fn left(self) -> Option<u64> {
+        self.ceiling.map(|ceiling| ceiling.saturating_sub(self.used))
+    }
+
     fn reached(self) -> Option<u64> {
         self.ceiling.filter(|ceiling| self.used >= *ceiling)
     }
 
     fn is_nearly_out(self, limit: Limit) -> bool {
-        self.ceiling.zip(limit.get()).is_some_and(|(ceiling, size)| ceiling.saturating_sub(self.used) <= size / 10)
+        self.left().zip(limit.get()).is_some_and(|(left, size)| left <= size / 10)
     }
 }
 
@@ -210,7 +256,8 @@ impl Budget {
         let turns = self.turns.reached().map(|turns| format!("the turn limit ({})", text::count(turns, "turn")));
         let time = || self.seconds.reached().map(|time| format!("the time limit ({})", amount::duration(time)));
         let tokens = || self.tokens.reached().map(|tokens| format!("the token limit ({})", amount::tokens(tokens)));
-        turns.or_else(time).or_else(tokens).map(|limit| format!("reached {limit} and is not done"))
+        let cost = || self.microdollars.reached().map(|cost| format!("the cost limit ({})", amount::dollars(cost)));
+        turns.or_else(time).or_else(tokens).or_else(cost).map(|limit| format!("reached {limit} and is not done"))
     }
 }
 
@@ -224,6 +271,7 @@ impl Goal {
             turns: Gauge::new(turns, limits.turns, from.turns),
             seconds: Gauge::new(usage.seconds, limits.seconds, from.seconds),
             tokens: Gauge::new(usage.tokens, limits.tokens, from.tokens),
+            microdollars: Gauge::new(usage.microdollars, limits.microdollars, from.microdollars),
         }
     }
 
@@ -238,5 +286,6 @@ impl Goal {
         budget.turns.reached().is_some()
             || budget.seconds.is_nearly_out(limits.seconds)
             || budget.tokens.is_nearly_out(limits.tokens)
+            || budget.microdollars.is_nearly_out(limits.microdollars)
     }
 }

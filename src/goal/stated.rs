@@ -15,6 +15,7 @@ pub struct StatedTerms {
     pub max_turns: Option<Limit>,
     pub max_time: Option<Limit>,
     pub max_tokens: Option<Limit>,
+    pub max_cost: Option<Limit>,
     pub judge: Option<Judge>,
     pub review: Option<bool>,
     pub commit: Option<bool>,
@@ -22,13 +23,14 @@ pub struct StatedTerms {
 
 impl StatedTerms {
     /// The options that take a value, without their dashes.
-    pub const OPTIONS: [&str; 12] = [
+    pub const OPTIONS: [&str; 13] = [
         "check",
         "protect",
         "check-timeout",
         "max-turns",
         "max-time",
         "max-tokens",
+        "max-cost",
         "judge",
         "judge-cmd",
         "minimize",
@@ -56,6 +58,7 @@ impl StatedTerms {
             "max-turns" => self.max_turns = Some(Limit::parse_count(value)?),
             "max-time" => self.max_time = Some(Limit::parse_time(value)?),
             "max-tokens" => self.max_tokens = Some(Limit::parse_count(value)?),
+            "max-cost" => self.max_cost = Some(Limit::parse_cost(value)?),
             "judge" => self.judge = Some(Judge::Named(value.trim().to_lowercase())),
             "judge-cmd" => self.judge = Some(Judge::Command { command: value.into() }),
             _ => return Err("there is no such option".into()),
@@ -86,6 +89,7 @@ impl StatedTerms {
         terms.limits.turns = self.max_turns.unwrap_or(terms.limits.turns);
         terms.limits.seconds = self.max_time.unwrap_or(terms.limits.seconds);
         terms.limits.tokens = self.max_tokens.unwrap_or(terms.limits.tokens);
+        terms.limits.microdollars = self.max_cost.unwrap_or(terms.limits.microdollars);
         terms.judge = self.judge.clone().unwrap_or(terms.judge);
         terms.review = self.review.unwrap_or(terms.review);
         terms.commit = self.commit.unwrap_or(terms.commit);
@@ -97,6 +101,7 @@ impl StatedTerms {
             Resource::Turns => self.max_turns,
             Resource::Time => self.max_time,
             Resource::Tokens => self.max_tokens,
+            Resource::Cost => self.max_cost,
         }
     }
 }

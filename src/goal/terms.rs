@@ -134,7 +134,7 @@ impl Terms {
     }
 
     /// Each term's wording, beside a number or list that tells apart values worded alike.
-    fn described(&self) -> [(&'static str, (String, String)); 10] {
+    fn described(&self) -> [(&'static str, (String, String)); 11] {
         fn term(shown: String, exact: impl fmt::Debug) -> (String, String) {
             (shown, format!("{exact:?}"))
         }
@@ -148,6 +148,7 @@ impl Terms {
             ("turn limit", term(limits.turns.describe(|turns| text::count(turns, "turn")), limits.turns)),
             ("time limit", term(limits.seconds.describe(amount::duration), limits.seconds)),
             ("token limit", term(limits.tokens.describe(amount::tokens), limits.tokens)),
+            ("cost limit", term(limits.microdollars.describe(amount::dollars), limits.microdollars)),
             ("judge", term(judge.to_string(), judge)),
             ("review", term(if *review { "on" } else { "off" }.into(), review)),
             ("commit", term(if *commit { "on" } else { "off" }.into(), commit)),

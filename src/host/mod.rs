@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 use self::event::{Event, Kind, Output, Reply, ReplyMark};
 use self::sandbox::{Launch, Rights};
 use self::signal::Sink;
+use crate::goal::owner::Driver;
 use crate::sys::env;
 
 /// A host that sets another's variables in its shell comes before that other.
@@ -100,6 +101,16 @@ pub trait Host: setup::Setup + judge::Judging + Sync {
     }
 
     fn find_transcript(&self, conversation: &str) -> Option<PathBuf>;
+
+    /// Whether it tells this driver what the work costs in dollars.
+    fn reports_cost(&self, _driver: Driver) -> bool {
+        false
+    }
+
+    /// Arguments that stop a headless turn at this cost, for a host that reports it only at the end.
+    fn spending_at_most(&self, _microdollars: u64) -> Vec<String> {
+        Vec::new()
+    }
 
     /// For one headless turn with the brief on stdin. `extra` is the user's own.
     fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String>;

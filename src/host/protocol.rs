@@ -226,6 +226,7 @@ pub struct StreamRow<'a> {
     permission_denials: Option<Vec<&'a RawValue>>,
     pub errors_info: Option<&'a RawValue>,
     pub usage: Option<Usage>,
+    pub total_cost_usd: Option<f64>,
     pub rate_limit_info: Option<&'a RawValue>,
 }
 

@@ -21,6 +21,10 @@ pub enum Signal<'a> {
     },
     /// The tokens of the whole headless run so far.
     RunTotal(u64),
+    /// What one reply cost, in millionths of a dollar.
+    Cost(u64),
+    /// The same for the whole conversation so far, across resumes.
+    CostSoFar(u64),
     Called(Call<'a>),
     Returned(Payload<'a>),
     /// The host refused a tool call.

@@ -11,7 +11,8 @@ use crate::host;
 use crate::sys::{env, files};
 
 /// The terms that make sense for every goal. Checks and protected files belong to one repository.
-const TERMS: [&str; 7] = ["max_turns", "max_time", "max_tokens", "check_timeout", "judge", "judge_cmd", "review"];
+const TERMS: [&str; 8] =
+    ["max_turns", "max_time", "max_tokens", "max_cost", "check_timeout", "judge", "judge_cmd", "review"];
 const OTHERS: [&str; 6] = ["agent_args", "judge_model", "judge_timeout", "retry_delay", "notify", "repo"];
 
 #[derive(Clone, Debug)]
@@ -97,6 +98,7 @@ impl Config {
         let text = |value: &toml::Value| match value {
             toml::Value::String(text) => Ok(text.clone()),
             toml::Value::Integer(number) => Ok(number.to_string()),
+            toml::Value::Float(dollars) if key == "max_cost" => Ok(dollars.to_string()),
             _ => Err("it must be text or a whole number"),
         };
         match key {

@@ -26,6 +26,8 @@ pub struct Scratch {
     pub reply_mark: ReplyMark,
     /// The runner's conversation, to resume.
     pub conversation: Option<String>,
+    /// What that conversation had cost when it was last counted, in millionths of a dollar.
+    pub conversation_cost: u64,
 }
 
 /// The last stop hook, so that a second copy of it and the waker can tell what it did.

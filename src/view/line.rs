@@ -69,5 +69,6 @@ fn spent(card: &Card) -> String {
 fn effort(card: &Card) -> String {
     let budget = card.budget();
     let tokens = (budget.tokens.used > 0).then(|| format!(", {} tokens", amount::tokens(budget.tokens.used)));
-    format!("{}{}", amount::duration(budget.seconds.used), tokens.unwrap_or_default())
+    let cost = (budget.microdollars.used > 0).then(|| format!(", {}", amount::dollars(budget.microdollars.used)));
+    format!("{}{}{}", amount::duration(budget.seconds.used), tokens.unwrap_or_default(), cost.unwrap_or_default())
 }

@@ -106,7 +106,10 @@ pub(super) fn usage(card: &Card) -> String {
     };
     let tokens = (budget.tokens.used > 0 || budget.tokens.ceiling.is_some())
         .then(|| format!(" · {} tokens", of(budget.tokens, amount::tokens)));
-    format!("turn {} · {}{}", budget.turns, of(budget.seconds, amount::duration), tokens.unwrap_or_default())
+    let cost = (budget.microdollars.used > 0 || budget.microdollars.ceiling.is_some())
+        .then(|| format!(" · {}", of(budget.microdollars, amount::dollars)));
+    let time = of(budget.seconds, amount::duration);
+    format!("turn {} · {time}{}{}", budget.turns, tokens.unwrap_or_default(), cost.unwrap_or_default())
 }
 
 fn driver(card: &Card) -> Option<String> {

@@ -3,10 +3,10 @@
 use super::card::Card;
 use super::paint::{BOLD, DIM, PLAIN, Rows, Styled, WARN, paint};
 use super::score;
+use crate::goal::Goal;
 use crate::goal::command::Dialect;
 use crate::goal::limits::Resource;
 use crate::goal::terms::{Judge, Terms, quoted};
-use crate::goal::{Goal, amount, text};
 
 const FROM_WORDS: &str = " · from your words";
 const MOST_PATTERNS: usize = 6;
@@ -104,6 +104,9 @@ pub(super) fn add_provisos(rows: &mut Rows, card: &Card) {
     if terms.limits.tokens.get().is_some() && driving_host(card).is_none() {
         rows.add("tokens", WARN, "counted only while hooks or `run --agent` drive the goal");
     }
+    if terms.limits.microdollars.get().is_some() && driving_host(card).is_none() {
+        rows.add("cost", WARN, "counted only in Pi and under `run --agent claude`");
+    }
     if terms.review {
         rows.add("review", PLAIN, "you have the last word");
     }
@@ -136,12 +139,9 @@ fn limits(goal: &Goal) -> String {
     let describe = |resource: Resource| {
         let amount = goal.terms.limits.of(resource).get()?;
         let origin = if goal.terms.read.limits.contains(&resource) { " (from your words)" } else { "" };
-        Some(match resource {
-            Resource::Turns => format!("{}{origin}", text::count(amount, "turn")),
-            Resource::Time => format!("{} of work{origin}", amount::duration(amount)),
-            Resource::Tokens => format!("{} tokens{origin}", amount::tokens(amount)),
-        })
+        let of_work = if resource == Resource::Time { " of work" } else { "" };
+        Some(format!("{}{of_work}{origin}", resource.describe(amount)))
     };
-    let limits: Vec<_> = [Resource::Turns, Resource::Time, Resource::Tokens].into_iter().filter_map(describe).collect();
+    let limits: Vec<_> = Resource::ALL.into_iter().filter_map(describe).collect();
     if limits.is_empty() { "none".into() } else { limits.join(" · ") }
 }

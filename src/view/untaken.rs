@@ -4,7 +4,7 @@ use crate::goal::command::Dialect;
 use crate::goal::limits::Resource;
 use crate::goal::sentence::Unsure;
 use crate::goal::terms::quoted;
-use crate::goal::{amount, text};
+use crate::goal::text;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Untaken {
@@ -78,11 +78,7 @@ impl Untaken {
                 )
             }
             Self::Overruled(resource, amount) => {
-                let amount = match resource {
-                    Resource::Turns => text::count(*amount, "turn"),
-                    Resource::Time => amount::duration(*amount),
-                    Resource::Tokens => format!("{} tokens", amount::tokens(*amount)),
-                };
+                let amount = resource.describe(*amount);
                 format!("Not a limit: {amount}, since the stated --{} wins.", resource.option())
             }
             Self::Unsure(Unsure::Command(command)) => {
@@ -102,7 +98,7 @@ impl Untaken {
             }
             Self::Unsure(Unsure::Limit(None, words)) => {
                 format!(
-                    "Not taken as a limit: \"{words}\". Limits are turns, working time or tokens, as in {}.",
+                    "Not taken as a limit: \"{words}\". Limits are turns, working time, tokens or --max-cost in dollars, as in {}.",
                     limit(Resource::Time)
                 )
             }

@@ -2,10 +2,11 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
+use rustix::process::Signal;
 use serde_json::Value;
 
-use crate::every_host::trial::{self, claim_done, goal};
-use crate::rig::step::{Step, chatgpt_usage_limit, claude_usage_limit, compute, fail_with, say, shell};
+use crate::every_host::trial::{self, Hold, THOUSAND, claim_done, goal};
+use crate::rig::step::{Step, chatgpt_usage_limit, claude_usage_limit, compute, fail, fail_with, say, shell};
 use crate::rig::{Host, Process, Rig, for_each_host, wait_until};
 
 const TWO_HOURS: u64 = 7200;
@@ -84,6 +85,35 @@ fn the_runner_waits_until_the_stated_reset(host: Host) {
 }
 
 #[test]
+fn a_cost_limit_stops_claude_code_in_mid_turn() {
+    let rig = night(&[Host::Claude]);
+    rig.model.worker.script([shell("touch begun"), say("GOAL working: began")]);
+    rig.model.worker.otherwise(|_| shell("date +%N >> log").tokens(50_000, 0));
+
+    start(&rig, "claude", &["--max-cost", "0.5"]).wait().exits(4).prints("reached the cost limit ($0.50)");
+
+    let spent = goal(&rig)["usage"]["microdollars"].as_u64().unwrap();
+    assert!((500_000..800_000).contains(&spent), "{spent}");
+}
+
+#[test]
+fn a_cost_limit_holds_under_pis_hooks() {
+    let rig = night(&[Host::Pi]);
+    trial::install(&rig, Host::Pi);
+    let path = rig.home.join(".pi/agent/models.json");
+    let mut models: Value = serde_json::from_str(&rig.read(&path)).unwrap();
+    let dollars_a_million = serde_json::json!({ "input": 100, "output": 0, "cacheRead": 0, "cacheWrite": 0 });
+    models["providers"]["scripted"]["models"][0]["cost"] = dollars_a_million;
+    rig.write(path, models);
+    rig.model.worker.otherwise(|_| shell("date +%N >> log").tokens(1000, 0));
+
+    rig.headless(Host::Pi, "/goal --max-cost 0.25 work on", &[]);
+
+    let goal = goal(&rig);
+    assert!(goal["pause"]["detail"].as_str().unwrap().contains("the cost limit ($0.25)"), "{goal:#}");
+}
+
+#[test]
 fn under_hooks_the_goal_goes_on_after_the_reset_and_is_still_gated() {
     let rig = night(&[Host::Claude]);
     trial::install(&rig, Host::Claude);
@@ -94,4 +124,45 @@ fn under_hooks_the_goal_goes_on_after_the_reset_and_is_still_gated() {
 
     let goal = goal(&rig);
     assert_eq!((&goal["verified"], &goal["turns"]), (&true.into(), &2.into()), "{goal:#}");
+}
+
+#[test]
+fn a_whole_bad_night_ends_verified_with_one_history_and_the_right_totals() {
+    let rig = night(&[Host::Claude, Host::Codex]);
+    let paid = |step: Step| step.usage(THOUSAND);
+    let (terminal_closes, after_that) = Hold::before(paid(say("GOAL working: cleaned up")));
+    rig.model.worker.script([
+        fail_with(429, "Rate limited"),
+        fail(529),
+        paid(shell("echo 1 >> README.md")),
+        paid(say("GOAL working: began")),
+        fail_with(400, TOO_LONG),
+        paid(shell("git clean -fdxq; echo 2 >> README.md")),
+        after_that,
+        limit(Host::Claude, 3),
+        paid(shell("echo 3 >> README.md")),
+        // Claude Code's limit lifts during this turn of Codex's.
+        paid(say("GOAL working: stood in")).after(Duration::from_secs(5)),
+        limit(Host::Claude, 10),
+        limit(Host::Codex, TWO_HOURS),
+        paid(shell("touch made")),
+        paid(claim_done()),
+    ]);
+
+    let runner = start(&rig, "claude,codex", &[]);
+    terminal_closes.wait();
+    runner.signal(Signal::HUP);
+    drop(terminal_closes);
+    runner.wait().succeeds();
+
+    let requests = rig.model.worker.requests();
+    let hosts: String =
+        requests.iter().map(|request| if request.path.ends_with("messages") { 'c' } else { 'x' }).collect();
+    assert_eq!(hosts, "ccccccccxxcxcc");
+    assert!(requests[8].contains("cleaned up"), "Codex got no hand-over");
+    let goal = goal(&rig);
+    let outcomes: Vec<_> = goal["history"].as_array().unwrap().iter().map(|turn| &turn["outcome"]).collect();
+    assert_eq!(outcomes, ["began", "cleaned up", "stood in", "made the file"]);
+    assert_eq!((&goal["verified"], &goal["usage"]["tokens"]), (&true.into(), &8000.into()), "{goal:#}");
+    wait_until("nothing of the run is left", || rig.processes().is_empty());
 }

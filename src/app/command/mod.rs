@@ -4,6 +4,7 @@ pub mod accept;
 pub mod check;
 pub mod clear;
 pub(super) mod control;
+pub(super) mod countable;
 pub mod diff;
 pub mod edit;
 pub mod list;

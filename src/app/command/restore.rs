@@ -82,5 +82,6 @@ fn keep_recorded_turns(restored: &mut Goal, changed: Goal) {
         restored.history = changed.history;
         restored.usage.seconds = restored.usage.seconds.max(changed.usage.seconds);
         restored.usage.tokens = restored.usage.tokens.max(changed.usage.tokens);
+        restored.usage.microdollars = restored.usage.microdollars.max(changed.usage.microdollars);
     }
 }

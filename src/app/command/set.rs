@@ -1,6 +1,6 @@
 //! Starting a goal: a new one, a replacement, or the next in the queue.
 
-use super::{show, terms};
+use super::{countable, show, terms};
 use crate::app::caller::Caller;
 use crate::app::engine::{baseline, delivery, first_score, new_goal};
 use crate::app::place::Place;
@@ -55,7 +55,8 @@ pub(super) fn with_baseline(place: &Place, done: Done) -> Result<Done, Error> {
 
 /// For the runner, which has time to run the checks to their end.
 pub(in crate::app) fn without_baseline(place: &Place, caller: &Caller, statement: &Statement) -> Result<Stated, Error> {
-    let (draft, untaken) = terms::draft(&place.workspace, caller, statement, None)?;
+    let (draft, mut untaken) = terms::draft(&place.workspace, caller, statement, None)?;
+    untaken.extend(countable::notices(caller, &draft.terms));
     ledger::prune();
     let thread = thread_for_new_goal(place);
     let is_free = || thread.read().is_ok_and(|goal| goal.is_none_or(|goal| goal.is_complete()));

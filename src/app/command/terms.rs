@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::countable;
 use super::reading::Reader;
 use crate::app::Error;
 use crate::app::caller::Caller;
@@ -41,6 +42,8 @@ pub(in crate::app) fn draft(
         _ => read(workspace, caller, objective.as_str(), &stated, edited)?,
     };
     validate(&terms, &stated).map_err(Error::Usage)?;
+    let is_newly_read = |resource| edited.is_none() && terms.read.limits.contains(&resource);
+    countable::require(caller, edited, &terms, |resource| stated.limit(resource).is_some() || is_newly_read(resource))?;
     require_matches(workspace, &terms.protect, edited.map_or(&[], |goal| &goal.terms.protect))?;
     Ok((Draft { objective, terms }, untaken::lines(&untaken, caller.dialect)))
 }

@@ -97,6 +97,7 @@ pub fn count(signal: &Signal, meter: &mut Meter, activity: &mut Activity) -> Opt
             activity.switches_branch = shell::switches_branch(&action);
             return Some(action);
         }
+        Signal::Cost(cost) => activity.microdollars = activity.microdollars.saturating_add(*cost),
         Signal::Compacted => activity.compacted = true,
         Signal::Denied => activity.denials += 1,
         Signal::Interrupted => activity.interrupted = true,

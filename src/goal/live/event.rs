@@ -177,6 +177,7 @@ pub struct Head {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Activity {
     pub tokens: u64,
+    pub microdollars: u64,
     pub calls: Calls,
     /// The last of the calls moves the checkout.
     pub switches_branch: bool,
@@ -232,6 +233,7 @@ impl Activity {
     /// Adds what came after.
     pub fn extend(&mut self, later: &Self) {
         self.tokens = self.tokens.saturating_add(later.tokens);
+        self.microdollars = self.microdollars.saturating_add(later.microdollars);
         self.calls.extend(&later.calls);
         if later.calls.count > 0 {
             self.switches_branch = later.switches_branch;

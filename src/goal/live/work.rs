@@ -31,6 +31,7 @@ impl Live {
         self.overhear(goal, &activity.messages, now);
         let turn = &mut self.turn;
         turn.spent.tokens = turn.spent.tokens.saturating_add(activity.tokens);
+        turn.spent.microdollars = turn.spent.microdollars.saturating_add(activity.microdollars);
         turn.calls.extend(&activity.calls);
         turn.denials = turn.denials.saturating_add(activity.denials);
         turn.interrupted |= activity.interrupted;

@@ -146,8 +146,8 @@ fn worded(before: &[Word], words: &[Word]) -> Option<Amount> {
     let is_money = words[0].text.starts_with('$') || matches!(named, "dollars" | "usd");
     let (resource, mut value) = match unit(named) {
         Some(Time) => (Some(Time), format!("{number}{named}")),
-        Some(Tokens) => (Some(Tokens), number.replace(',', "")),
         Some(Turns) => (Some(Turns), number),
+        Some(resource) => (Some(resource), number.replace(',', "")),
         None if is_last_try(named, before) => (Some(Turns), number),
         None if named == "times" && has(last(before, 3), "iterate loop") => (Some(Turns), number),
         None if is_labelled && attached.is_empty() => {

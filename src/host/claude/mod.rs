@@ -16,8 +16,10 @@ use super::protocol::{self, HookInput, Message, StreamRow, Usage};
 use super::sandbox::{Launch, Rights};
 use super::signal::{Signal, Sink};
 use super::{Host, Traits, option, prompt, words};
+use crate::goal::amount;
 use crate::goal::fault::{self, Fault};
 use crate::goal::message::MARK;
+use crate::goal::owner::Driver;
 use crate::sys::{env, files};
 
 /// Longer context reaches the model only as the path of a file.
@@ -166,6 +168,15 @@ impl Host for Claude {
         projects.into_iter().map(|project| project.join(format!("{conversation}.jsonl"))).find(|path| path.exists())
     }
 
+    /// Its transcript gains the cost only when the process exits.
+    fn reports_cost(&self, driver: Driver) -> bool {
+        driver == Driver::Runner
+    }
+
+    fn spending_at_most(&self, microdollars: u64) -> Vec<String> {
+        option("--max-budget-usd", Some(&(microdollars as f64 / 1e6).to_string()))
+    }
+
     fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String> {
         [words("-p --output-format stream-json --verbose"), option("--resume", resume), extra.to_vec()].concat()
     }
@@ -187,6 +198,7 @@ impl Host for Claude {
             return;
         }
         row.usage.inspect(|usage| sink(Signal::RunTotal(usage.cache_apart())));
+        row.total_cost_usd.inspect(|dollars| sink(Signal::CostSoFar(amount::microdollars(*dollars))));
         match row.subtype {
             _ if row.is_error != Some(true) => {}
             // The user's `--max-turns` for the host bounds one of our turns.

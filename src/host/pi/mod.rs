@@ -14,7 +14,9 @@ use super::json::{Text, shaped, text_in};
 use super::prompt::Prompt;
 use super::signal::{Call, Payload, Signal, Sink};
 use super::{Host, Traits, option, protocol, words};
+use crate::goal::amount;
 use crate::goal::fault::Fault;
+use crate::goal::owner::Driver;
 use crate::host::api_error;
 use crate::sys::env;
 
@@ -40,6 +42,13 @@ struct Usage {
     input: u64,
     output: u64,
     cache_write: u64,
+    cost: Cost,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+struct Cost {
+    total: f64,
 }
 
 #[derive(Deserialize)]
@@ -52,8 +61,12 @@ struct Row<'a> {
 }
 
 impl Usage {
-    fn signal(self) -> Signal<'static> {
-        Signal::Spent { reply: None, tokens: self.input.saturating_add(self.output).saturating_add(self.cache_write) }
+    fn read(self, sink: Sink) {
+        sink(Signal::Spent {
+            reply: None,
+            tokens: self.input.saturating_add(self.output).saturating_add(self.cache_write),
+        });
+        sink(Signal::Cost(amount::microdollars(self.cost.total)));
     }
 }
 
@@ -73,7 +86,7 @@ impl Message<'_> {
             name: Option<&'a str>,
             arguments: Option<&'a RawValue>,
         }
-        self.usage.inspect(|usage| sink(usage.signal()));
+        self.usage.inspect(|usage| usage.read(sink));
         if let (Some("toolResult"), Some(content)) = (self.role, self.content) {
             return sink(Signal::Returned(Payload(content)));
         }
@@ -180,7 +193,7 @@ impl Host for Pi {
             sink(Signal::Compacted);
         }
         // A compaction has a cost of its own.
-        row.usage.inspect(|usage| sink(usage.signal()));
+        row.usage.inspect(|usage| usage.read(sink));
     }
 
     fn find_transcript(&self, conversation: &str) -> Option<PathBuf> {
@@ -189,6 +202,10 @@ impl Host for Pi {
             Some(folder) => super::find_file(folder.as_ref(), 0, &ending),
             None => super::find_file(&config_folder()?.join("sessions"), 1, &ending),
         }
+    }
+
+    fn reports_cost(&self, _: Driver) -> bool {
+        true
     }
 
     fn worker_arguments(&self, resume: Option<&str>, extra: &[String]) -> Vec<String> {

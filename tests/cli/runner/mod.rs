@@ -1,6 +1,7 @@
 //! `goal-state run`, with scripted agents.
 
 mod claude;
+mod cost;
 mod exits;
 mod faults;
 mod output;

@@ -52,6 +52,8 @@ pub(super) struct Account<'a> {
     streamed: Tally,
     transcribed: Tally,
     run_total: u64,
+    /// What the conversation has cost by the host's last total, earlier turns included.
+    pub conversation_cost: u64,
     /// How many tokens and denials [`Self::take_activity`] has handed over.
     taken_tokens: u64,
     taken_denials: u64,
@@ -79,6 +81,7 @@ impl<'a> Account<'a> {
             streamed: Tally::default(),
             transcribed,
             run_total: 0,
+            conversation_cost: 0,
             taken_tokens: 0,
             taken_denials: 0,
         }
@@ -101,6 +104,7 @@ impl<'a> Account<'a> {
         Activity {
             tokens: tokens - replace(&mut self.taken_tokens, tokens),
             denials: denials - replace(&mut self.taken_denials, denials),
+            microdollars: take(&mut streamed.microdollars),
             calls: take(&mut streamed.calls),
             switches_branch: streamed.switches_branch,
             compacted: take(&mut streamed.compacted) | take(&mut transcribed.compacted),
@@ -149,6 +153,13 @@ impl<'a> Account<'a> {
                 if is_new && line.len() <= DOING_LENGTH && self.denied_commands.len() < MOST_DENIED {
                     self.denied_commands.push((*line).into());
                 }
+            }
+            // An error can come with an empty total.
+            Signal::CostSoFar(total @ 1..) => {
+                // A total that has fallen was started afresh.
+                let added = total.checked_sub(self.conversation_cost).unwrap_or(*total);
+                meter::count(&Signal::Cost(added), &mut self.streamed.meter, &mut self.streamed.activity);
+                self.conversation_cost = *total;
             }
             Signal::Returned(_) => self.doing = "thinking".into(),
             Signal::Said(text) => {

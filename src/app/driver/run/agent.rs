@@ -8,6 +8,7 @@ use super::account::Account;
 use crate::app::Error;
 use crate::app::caller::{AgentFacts, Caller};
 use crate::goal::fault::{Fault, Kind};
+use crate::goal::limits::Spent;
 use crate::goal::owner::{Driver, Owner};
 use crate::goal::report::Report;
 use crate::goal::{Goal, text};
@@ -83,10 +84,14 @@ impl Agent {
     }
 
     /// What starts the goal's next turn.
-    pub(super) fn command(&self, thread: &Thread, goal: &Goal, resume: Option<&str>) -> Command {
+    pub(super) fn command(&self, thread: &Thread, goal: &Goal, spent: Spent, resume: Option<&str>) -> Command {
         // The runtime runs the checks on whatever the worker writes, so it gains no right by running them itself.
         let for_host = |host: &dyn Host| {
-            host.worker_arguments(resume, &[self.arguments.clone(), host.allowing(&goal.terms.checks)].concat())
+            let cap = goal.budget(goal.turns(), spent).microdollars.left().map(|left| host.spending_at_most(left));
+            host.worker_arguments(
+                resume,
+                &[cap.unwrap_or_default(), self.arguments.clone(), host.allowing(&goal.terms.checks)].concat(),
+            )
         };
         let mut command = process::command(&self.program);
         command

@@ -2,7 +2,7 @@
 
 use super::end_agents;
 use crate::app::caller::Caller;
-use crate::app::command::{control, edit, set, terms};
+use crate::app::command::{control, countable, edit, set, terms};
 use crate::app::engine::turn;
 use crate::app::place::Place;
 use crate::app::{Error, PATIENCE};
@@ -60,6 +60,9 @@ impl Invocation<'_> {
             }
         }
         let goal = self.pick_up(&thread, is_new, &mut notices)?;
+        if !is_new && goal.is_active() {
+            notices.extend(countable::notices(self.caller, &goal.terms));
+        }
         Ok(Claim { thread, goal, notices, lock })
     }
 

@@ -57,7 +57,8 @@ pub fn run(
         ..RetryPolicy::default()
     };
     let first = &options.agents[0];
-    let caller = first.caller(caller);
+    let mut caller = first.caller(caller);
+    caller.agent.stand_ins = options.agents[1..].iter().map(Agent::owner).collect();
     let invocation = Invocation { place, caller: &caller, statement, once: options.once };
     let Claim { thread, goal, notices, lock } = invocation.claim()?;
     if goal.is_active() {

@@ -57,6 +57,7 @@ struct Ran {
     /// What the note lacks.
     unsaved: Activity,
     conversation: Option<String>,
+    conversation_cost: u64,
     denied_commands: Vec<String>,
 }
 
@@ -225,6 +226,7 @@ impl<'a> Runner<'a> {
         let cannot_resume = resume.is_some() && ran.conversation.is_none() && ran.ending.is_err();
         let is_full = ran.ending.as_ref().is_err_and(|fault| fault.kind == Kind::FullContext);
         stored.note.scratch.conversation = if cannot_resume || is_full { None } else { ran.conversation.or(resume) };
+        stored.note.scratch.conversation_cost = ran.conversation_cost;
         let fault = match ran.ending {
             _ if signals::received() || suspend.is_requested() => None,
             Ok(report) => {
@@ -280,9 +282,12 @@ impl<'a> Runner<'a> {
         let agent = self.agent();
         let goal = &running.stored.goal;
         let brief = Brief { goal, dialect: Dialect::SHELL, whole, ticks: false, heard: Heard::Nothing }.render() + "\n";
-        let mut command = agent.command(self.thread, goal, resume);
+        let mut command = agent.command(self.thread, goal, running.stored.note.live.spent(), resume);
         command.current_dir(folder);
-        let account = Account::new(agent.host, resume, &mut self.tools);
+        let mut account = Account::new(agent.host, resume, &mut self.tools);
+        if resume.is_some() {
+            account.conversation_cost = running.stored.note.scratch.conversation_cost;
+        }
         let silence = Duration::from_secs(*turn_timeout);
         let mut supervisor = Supervisor::new(account, self.thread, running, suspend, silence, self.observe);
         let finished = process::run(command, brief.as_bytes(), &mut supervisor);
@@ -302,6 +307,7 @@ impl<'a> Runner<'a> {
             ending,
             denied_commands,
             conversation: supervisor.account.conversation.take(),
+            conversation_cost: supervisor.account.conversation_cost,
             unsaved: supervisor.finish(),
         }
     }

@@ -95,10 +95,16 @@ impl<'a> Supervisor<'a> {
         }
     }
 
-    fn report(&mut self) {
+    fn note_conversation(&mut self) {
         if self.account.conversation.is_some() {
-            self.running.stored.note.scratch.conversation = self.account.conversation.clone();
+            let scratch = &mut self.running.stored.note.scratch;
+            scratch.conversation = self.account.conversation.clone();
+            scratch.conversation_cost = self.account.conversation_cost;
         }
+    }
+
+    fn report(&mut self) {
+        self.note_conversation();
         self.running.save();
         let Stored { goal, note, .. } = &self.running.stored;
         let budget = goal.budget(self.turn, note.live.spent());
