@@ -66,6 +66,7 @@ pub fn diff(context: &Context, turn: Option<u64>, stat: bool) -> Result<Exit, Er
         return Ok(Exit::Done);
     }
     match patches[..] {
+        [] if io::stdout().is_terminal() => out.message("No file changed.\n"),
         [] => {}
         _ if stat => out.page(&view::diff::stat(&patches)),
         _ if io::stdout().is_terminal() => out.page(&view::diff::text(&patches)),

@@ -63,14 +63,10 @@ pub(super) fn one_line(name: &str) -> String {
     text::inert(name).replace('\n', "\\n")
 }
 
-/// What to say beside a patch that is empty or lacks a file.
+/// What to say beside a patch that lacks a file.
 pub fn caveat(patches: &[FilePatch]) -> Option<String> {
     let unkept: Vec<_> = patches.iter().filter(|patch| patch.body == Body::NotKept).map(FilePatch::name).collect();
-    match unkept[..] {
-        _ if patches.is_empty() => Some("No file changed.\n".into()),
-        [] => None,
-        _ => Some(format!("Changed too, but too large for the patch: {}\n", unkept.join(", "))),
-    }
+    (!unkept.is_empty()).then(|| format!("Changed too, but too large for the patch: {}\n", unkept.join(", ")))
 }
 
 pub fn json(patches: &[FilePatch], with_patch: bool) -> Value {

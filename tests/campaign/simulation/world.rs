@@ -51,6 +51,8 @@ pub enum Event {
 pub struct Account {
     /// Turns, seconds and tokens since the allowance began.
     pub used: [u64; 3],
+    /// What earlier allowances used, which counts again when that limit is changed.
+    pub used_before: [u64; 3],
     pub idle_turns: u32,
     /// Turns in a row whose checks ran and failed alike, with nothing ticked.
     pub stuck_turns: u32,
@@ -194,16 +196,24 @@ impl World {
             Event::Pause => drop(self.send(live::Event::Pause(Reason::User.because("you paused it")))),
             Event::Resume if !self.goal.is_finished() => {
                 let used = if self.is_out() { [0; 3] } else { self.account.used };
+                (0..3).for_each(|kind| self.account.used_before[kind] += self.account.used[kind] - used[kind]);
                 if !self.goal.is_active() {
                     self.idle(500);
                 }
                 self.send(live::Event::Resume);
-                let Account { edited_in_flight, working, total, .. } = self.account;
+                let Account { edited_in_flight, working, total, used_before, .. } = self.account;
                 let amendments = std::mem::take(&mut self.account.amendments);
-                self.account = Account { used, amendments, edited_in_flight, working, total, ..Account::default() };
+                self.account =
+                    Account { used, used_before, amendments, edited_in_flight, working, total, ..Account::default() };
             }
             Event::Edit if is_approved && !self.goal.is_complete() => {
+                let limits =
+                    |goal: &Goal| [goal.terms.limits.turns, goal.terms.limits.seconds, goal.terms.limits.tokens];
+                let old = limits(&self.goal);
                 let changes = self.goal.edit(draft(&mut self.rng));
+                for changed in (0..3).filter(|kind| limits(&self.goal)[*kind] != old[*kind]) {
+                    self.account.used[changed] += std::mem::take(&mut self.account.used_before[changed]);
+                }
                 self.goal.note_edit(changes, Actor::User, self.now);
                 self.live.charge(&mut self.goal);
                 self.account.stuck_turns = 0;
