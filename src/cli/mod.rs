@@ -56,6 +56,7 @@ impl Context {
 }
 
 pub fn main() -> ExitCode {
+    goal_state::goal::secrets::learn_from(goal_state::sys::env::all);
     goal_state::sys::log::start();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     if let Some(code) = hook::intercept(&arguments) {

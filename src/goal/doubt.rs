@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::check_run::CheckResult;
 use super::marker::Marked;
 use super::report::Report;
+use super::secrets::excerpt;
 use super::shell::Call;
 use super::source::is_in;
 use super::suite::Suite;
-use super::text::{self, count, excerpt};
+use super::text::{self, count};
 
 /// How many files or tests a doubt names in its one line, and how many it keeps.
 const NAMED: usize = 3;

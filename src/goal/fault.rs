@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::amount;
 use super::pause::{Halt, Reason};
-use super::{amount, text};
+use super::secrets;
 
 const RETRIES: u32 = 3;
 /// A limit that lifts within this many seconds is retried like any passing error.
@@ -60,7 +61,7 @@ pub enum Remedy {
 
 impl Fault {
     pub fn new(kind: Kind, message: &str) -> Self {
-        Self { kind, message: text::excerpt(message, 500), retry_after: None }
+        Self { kind, message: secrets::excerpt(message, 500), retry_after: None }
     }
 
     pub fn silent(seconds: u64) -> Self {

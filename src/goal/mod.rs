@@ -36,6 +36,7 @@ pub mod report;
 pub mod rewind;
 pub mod rut;
 pub mod sandbox;
+pub mod secrets;
 pub mod sentence;
 pub mod shell;
 mod source;

@@ -3,6 +3,7 @@
 use super::limits::Spent;
 use super::pause::{Halt, Reason};
 use super::report::{Claim, Report};
+use super::secrets;
 use super::timestamp::Timestamp;
 use super::{Goal, Status, message, text};
 
@@ -93,7 +94,7 @@ impl Calls {
         let call = Streak::of(action, detail);
         self.sum = self.sum.wrapping_add(call.call);
         self.streak.extend(call);
-        self.list(text::excerpt(action, 200));
+        self.list(secrets::excerpt(action, 200));
     }
 
     pub fn extend(&mut self, later: &Self) {

@@ -12,6 +12,7 @@ use super::prompt::{self, Prompt};
 use super::signal::{Call, Payload, Signal, Sink};
 use crate::goal::live::{Task, ToolCall};
 use crate::goal::shell;
+use crate::goal::secrets;
 use crate::goal::turn::Streak;
 
 /// This much context reaches the model whole in every host.
@@ -72,7 +73,7 @@ impl HookInput<'_> {
         running
             .map(|task| Task {
                 id: text(task, "id").unwrap_or_default(),
-                description: describe(task).unwrap_or_default(),
+                description: secrets::mask(&describe(task).unwrap_or_default()).into(),
             })
             .collect()
     }

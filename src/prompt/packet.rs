@@ -7,6 +7,7 @@ use crate::goal::change::{Change, Flag, Role};
 use crate::goal::decide::{CheckResult, Facts};
 use crate::goal::doubt::Doubt;
 use crate::goal::report::Claim;
+use crate::goal::secrets;
 use crate::goal::turn::Turn;
 use crate::goal::{Goal, experiment, text};
 
@@ -50,15 +51,15 @@ pub struct ToolLog {
 
 impl ToolLog {
     pub fn called(&mut self, call: &str) {
-        self.push(&format!("call: {}", text::excerpt(text::head(call, 2000), 400)));
+        self.push(&format!("call: {}", secrets::excerpt(text::head(call, 2000), 400)));
     }
 
     pub fn returned(&mut self, result: &str) {
-        let result = result.trim();
+        let result = secrets::mask(&text::ends(result.trim(), secrets::LONGEST)).into_owned();
         let kept = if result.len() > 800 {
-            format!("{} […] {}", text::head(result, 200), text::tail(result, 600))
+            format!("{} […] {}", text::head(&result, 200), text::tail(&result, 600))
         } else {
-            result.into()
+            result
         };
         self.push(&format!("returned: {}", indented(&kept)));
     }
@@ -122,11 +123,11 @@ fn doubt_with_explanation(doubt: &Doubt, turn: &Turn) -> String {
     indented(format!("{}\nThe worker says: {explanation}\n{}", doubt.what, doubt.detail).trim_end())
 }
 
-/// Also breaks up any verdict in the text, so that a judge that repeats it has not given one.
+/// Also masks secrets, and breaks up any verdict in the text, so that a judge that repeats it has not given one.
 fn quote(text: &str) -> String {
     ["ok\"", "\\u006", "o\\u"]
         .iter()
-        .fold(data(text), |text, key| text.replace(&format!("\"{key}"), &format!("&quot;{key}")))
+        .fold(data(&secrets::mask(text)), |text, key| text.replace(&format!("\"{key}"), &format!("&quot;{key}")))
 }
 
 /// So that a line of output cannot pass for an entry of ours.

@@ -59,18 +59,17 @@ impl Thread {
     pub(super) fn archive(&self, goal_id: &str, bytes: &[u8], approved: bool) -> Result<(), StoreError> {
         if !(approved && Entry::of(self).is_some_and(|entry| entry.keep(self, goal_id, bytes).is_ok())) {
             let put = |path: &Path| files::replace(path, &self.hidden("tmp"), bytes);
-            self.shelve(&Self::hidden_folder(&self.root), goal_id, put)?;
+            self.shelve(&self.hidden_folder(), goal_id, put)?;
         }
         Ok(())
     }
 
     pub(super) fn move_to_archive(&self, goal_id: &str) -> Result<(), FileError> {
-        self.shelve(&Self::hidden_folder(&self.root), goal_id, |path| files::move_away(&self.path, path))
+        self.shelve(&self.hidden_folder(), goal_id, |path| files::move_away(&self.path, path))
     }
 
     fn archived(&self) -> Vec<Kept> {
-        let folders =
-            Entry::of(self).map(|entry| (entry.0, true)).into_iter().chain([(Self::hidden_folder(&self.root), false)]);
+        let folders = Entry::of(self).map(|entry| (entry.0, true)).into_iter().chain([(self.hidden_folder(), false)]);
         let prefix = format!("{}.", self.id);
         let kept = |path: PathBuf, approved: bool| {
             let name = path.file_name()?.to_str()?.strip_prefix(&prefix)?.strip_suffix(".earlier")?;

@@ -5,13 +5,33 @@ use std::path::{Path, PathBuf};
 use super::Thread;
 use crate::goal::thread_id::ThreadId;
 use crate::sys::log::OrLog;
+use crate::sys::files::{At, FileError};
 use crate::sys::{env, files};
 
-pub const GOAL_FOLDER: &str = ".claude/goal";
+/// Where our folders lie in a worktree. The second is for one whose first is behind a link that leads out of it.
+pub(super) const HOMES: [&str; 2] = [".claude", ".goal-state"];
+pub(super) const GOALS: &str = "goal";
+
+/// Our folder of this name in the worktree at `root`. Through a link we could write into other people's files,
+/// and several repositories could come to share a goal.
+pub fn own(root: &Path, name: &str) -> PathBuf {
+    let [usual, other] = HOMES.map(|home| Path::new(home).join(name));
+    root.join(if files::leads_outside(root, &usual) { other } else { usual })
+}
+
+/// Makes one of our folders, hidden from git.
+pub fn create(root: &Path, folder: &Path) -> Result<(), FileError> {
+    // A worktree that has been removed must stay so.
+    root.metadata().at("enter", root)?;
+    if files::leads_outside(root, folder.strip_prefix(root).unwrap_or(folder)) {
+        return Err(std::io::Error::other("a link there leads out of the worktree; remove it")).at("use", folder);
+    }
+    files::create_ignored_folder(folder)
+}
 
 /// Outside git: the nearest folder upward that has goals. The home folder counts only as the start.
 pub fn nearest_root(start: &Path) -> Option<&Path> {
-    let mut roots = start.ancestors().filter(|root| root.join(GOAL_FOLDER).is_dir());
+    let mut roots = start.ancestors().filter(|root| own(root, GOALS).is_dir());
     roots.find(|root| *root == start || env::home().and_then(|home| home.canonicalize().ok()).as_deref() != Some(root))
 }
 
@@ -19,7 +39,7 @@ pub fn nearest_root(start: &Path) -> Option<&Path> {
 pub fn is_below_goals(folder: &Path) -> bool {
     let is_goal =
         |entry: std::io::Result<std::fs::DirEntry>| entry.is_ok_and(|entry| Thread::of_file(&entry.path()).is_some());
-    let has_goals = |root: &Path| root.join(GOAL_FOLDER).read_dir().is_ok_and(|mut entries| entries.any(is_goal));
+    let has_goals = |root: &Path| own(root, GOALS).read_dir().is_ok_and(|mut entries| entries.any(is_goal));
     folder.canonicalize().is_ok_and(|folder| folder.ancestors().any(has_goals))
 }
 
@@ -68,5 +88,5 @@ pub(super) fn link_path(root: &Path, branch: &str) -> PathBuf {
 }
 
 pub fn threads(root: &Path) -> Vec<Thread> {
-    files::list(&root.join(GOAL_FOLDER)).iter().filter_map(|path| Thread::of_file(path)).collect()
+    files::list(&own(root, GOALS)).iter().filter_map(|path| Thread::of_file(path)).collect()
 }

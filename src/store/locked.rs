@@ -97,7 +97,7 @@ impl<'a> Locked<'a> {
         let synced =
             has_new_words || self.found.as_ref().and_then(|found| found.seal.as_ref()) != Some(&seal(&stored.goal));
         let staged = if stored.is_approved() { self.stage(stored, &bytes, synced)? } else { None };
-        files::replace(&thread.path, &thread.hidden("tmp"), &bytes)
+        files::replace_private(&thread.path, &thread.hidden("tmp"), &bytes)
             .inspect_err(|_| staged.iter().for_each(Entry::abandon))?;
         stored.foreign = staged.is_none();
         stored.newly_paused = false;

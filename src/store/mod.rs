@@ -10,12 +10,14 @@ pub mod session;
 pub mod snapshots;
 mod swept;
 mod thread;
+mod turn_log;
 
 use std::path::PathBuf;
 
 pub use self::archive::Earlier;
 pub use self::locked::Locked;
 pub use self::thread::{Stored, Thread};
+pub use self::turn_log::TurnLog;
 use crate::goal::format::FormatError;
 use crate::sys::files::FileError;
 

@@ -98,7 +98,7 @@ impl Session {
 
     /// Where the state folder cannot be written, as in an agent's sandbox, this file names the goal and no more.
     fn stand_in(&self, root: &Path) -> PathBuf {
-        Thread::hidden_folder(root).join(format!(".{}.session", self.0))
+        Thread::hidden_folder_in(root).join(format!(".{}.session", self.0))
     }
 
     pub fn thread(&self, cwd: &Path) -> Option<Thread> {

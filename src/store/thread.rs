@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::folder::GOAL_FOLDER;
+use super::folder::{self, GOALS, HOMES};
 use super::ledger::{self, Entry, Saved};
 use super::note::Note;
 use super::session::Session;
@@ -47,12 +47,14 @@ pub struct Stored {
 
 impl Thread {
     pub fn new(root: &Path, id: ThreadId) -> Self {
-        Self { root: root.to_owned(), path: root.join(GOAL_FOLDER).join(format!("{id}.json")), id }
+        Self { root: root.to_owned(), path: folder::own(root, GOALS).join(format!("{id}.json")), id }
     }
 
     pub fn of_file(path: &Path) -> Option<Self> {
-        let id = path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok()?;
-        Some(Self::new(path.ancestors().nth(3)?, id)).filter(|thread| thread.path == path)
+        let id: ThreadId = path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok()?;
+        let root = path.ancestors().nth(3)?;
+        let is_ours = HOMES.iter().any(|home| root.join(home).join(GOALS).join(format!("{id}.json")) == path);
+        is_ours.then(|| Self { root: root.to_owned(), id, path: path.to_owned() })
     }
 
     pub fn exists(&self) -> bool {
@@ -63,12 +65,16 @@ impl Thread {
         files::stamp(&self.path)
     }
 
-    pub(super) fn hidden_folder(root: &Path) -> PathBuf {
-        root.join(GOAL_FOLDER).join(HIDDEN)
+    pub(super) fn hidden_folder(&self) -> PathBuf {
+        self.path.with_file_name(HIDDEN)
+    }
+
+    pub(super) fn hidden_folder_in(root: &Path) -> PathBuf {
+        folder::own(root, GOALS).join(HIDDEN)
     }
 
     pub(super) fn hidden(&self, extension: &str) -> PathBuf {
-        Self::hidden_folder(&self.root).join(format!("{}.{extension}", self.id))
+        self.hidden_folder().join(format!("{}.{extension}", self.id))
     }
 
     pub(super) fn bytes(&self) -> Result<Option<Vec<u8>>, StoreError> {
@@ -168,11 +174,9 @@ impl Thread {
         }
     }
 
-    pub(super) fn create_folders(root: &Path) -> Result<(), StoreError> {
-        // A worktree that has been removed must stay so.
-        root.metadata().at("enter", root)?;
-        files::create_ignored_folder(&root.join(GOAL_FOLDER))?;
-        plain_folder(&Self::hidden_folder(root))
+    fn create_folders(root: &Path, hidden: &Path) -> Result<(), StoreError> {
+        folder::create(root, hidden.parent().unwrap_or(hidden))?;
+        plain_folder(hidden)
     }
 
     /// The one way to change a goal: lock, load, change, save.
@@ -189,24 +193,20 @@ impl Thread {
 
     /// Held while a worktree is added, since git trips over one that is half made.
     pub fn lock_worktrees(root: &Path) -> Result<Lock, StoreError> {
-        Self::create_folders(root)?;
-        let path = Self::hidden_folder(root).join(".worktrees.lock");
+        let hidden = Self::hidden_folder_in(root);
+        Self::create_folders(root, &hidden)?;
+        let path = hidden.join(".worktrees.lock");
         Lock::acquire(&path, Duration::from_secs(600))?.ok_or(StoreError::Busy(path))
     }
 
     fn acquire(&self, extension: &str, patience: Duration) -> Result<Option<Lock>, StoreError> {
-        Self::create_folders(&self.root)?;
+        Self::create_folders(&self.root, &self.hidden_folder())?;
         Ok(Lock::acquire(&self.hidden(extension), patience)?)
     }
 
     /// Where the runner keeps all that the agent printed in a turn.
     pub fn output_path(&self, goal: &Goal, turn: u64) -> PathBuf {
         self.output_folder(goal).join(format!("turn-{turn}.log"))
-    }
-
-    pub fn open_output(&self, goal: &Goal, turn: u64) -> Result<std::fs::File, StoreError> {
-        plain_folder(&self.output_folder(goal))?;
-        Ok(files::append_to(&self.output_path(goal, turn))?)
     }
 
     pub(super) fn output_folder(&self, goal: &Goal) -> PathBuf {
@@ -220,7 +220,7 @@ impl Thread {
 }
 
 /// Creates a private folder, and refuses a link, which a clone could point anywhere.
-fn plain_folder(path: &Path) -> Result<(), StoreError> {
+pub(super) fn plain_folder(path: &Path) -> Result<(), StoreError> {
     match path.symlink_metadata() {
         Ok(found) if found.is_dir() => Ok(()),
         Ok(_) => Ok(Err(std::io::Error::other("it is not a plain folder; remove it")).at("use", path)?),

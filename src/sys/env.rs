@@ -17,6 +17,11 @@ pub fn var(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// Every variable that is text.
+pub fn all() -> Vec<(String, String)> {
+    std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok())).collect()
+}
+
 pub fn home() -> Option<PathBuf> {
     etcetera::home_dir().ok()
 }

@@ -119,6 +119,22 @@ pub fn sync(path: &Path) -> Result<(), FileError> {
 /// Temp file, fsync, rename. The caller's lock makes `staging` its own, so crashes leave one temp file at most.
 pub fn replace(path: &Path, staging: &Path, bytes: &[u8]) -> Result<(), FileError> {
     create_synced(staging, bytes).map_err(|error| FileError { path: path.to_owned(), ..error })?;
+    move_into_place(staging, path)
+}
+
+/// As [`replace`]. A new file is for the user alone, and one that is there keeps its mode.
+pub fn replace_private(path: &Path, staging: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    let kept = path.symlink_metadata().ok().filter(|found| found.is_file()).map(|found| found.permissions());
+    let fill = |file: &mut File| {
+        // Some file systems have no modes.
+        let _ = kept.or_else(platform::private_mode).map(|mode| file.set_permissions(mode));
+        file.write_all(bytes).and_then(|()| file.sync_all())
+    };
+    write_new(staging, fill).at("write", path)?;
+    move_into_place(staging, path)
+}
+
+fn move_into_place(staging: &Path, path: &Path) -> Result<(), FileError> {
     fs::rename(staging, path).inspect_err(|_| drop(fs::remove_file(staging))).at("write", path)?;
     sync_folder_of(path);
     Ok(())
@@ -163,7 +179,7 @@ pub fn overwrite(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
 }
 
 pub fn append_to(path: &Path) -> Result<File, FileError> {
-    open_to_write(path, OpenOptions::new().append(true))
+    open_to_write(path, platform::private_file(OpenOptions::new().append(true)))
 }
 
 pub(super) fn open_to_write(path: &Path, options: &mut OpenOptions) -> Result<File, FileError> {
@@ -197,6 +213,20 @@ pub fn create_ignored_folder(path: &Path) -> Result<(), FileError> {
         overwrite(&ignore, b"*\n")?;
     }
     Ok(())
+}
+
+/// Whether a link on the way from `root` to `relative` leads out of `root`, or nowhere.
+pub fn leads_outside(root: &Path, relative: &Path) -> bool {
+    let mut path = root.to_owned();
+    for name in relative {
+        path.push(name);
+        let Ok(found) = path.symlink_metadata() else { return false };
+        let is_inside = |target: PathBuf| root.canonicalize().is_ok_and(|root| target.starts_with(root));
+        if found.is_symlink() && !path.canonicalize().is_ok_and(is_inside) {
+            return true;
+        }
+    }
+    false
 }
 
 /// The paths in a folder, sorted; none if it cannot be read.

@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use bstr::BString;
-use git2::{ErrorCode, FileMode, ObjectFormat, ObjectType, Oid, Repository, RepositoryOpenFlags};
+use git2::{
+    AttrCheckFlags, AttrValue, ErrorCode, FileMode, ObjectFormat, ObjectType, Oid, Repository, RepositoryOpenFlags,
+};
 
 use super::listing::Mode;
 use super::{clock, process};
@@ -52,9 +55,17 @@ pub fn named_by_head(root: &Path) -> Option<String> {
     Some(head.trim_end().strip_prefix("ref: refs/heads/")?.into())
 }
 
+/// libgit2 refuses such a clone, since it cannot fetch what is missing. We do without an object that isn't there.
+fn allow_partial_clones() {
+    static ALLOWED: Once = Once::new();
+    // SAFETY: libgit2 reads the list when it opens a repository, and every opening comes after this call has ended.
+    ALLOWED.call_once(|| drop(unsafe { git2::opts::set_extensions(&["partialclone"]) }));
+}
+
 impl Checkout {
     /// The worktree that holds `folder`, or `None` outside git.
     pub fn containing(folder: &Path) -> Result<Option<Self>, GitError> {
+        allow_partial_clones();
         match Repository::open_ext(folder, RepositoryOpenFlags::CROSS_FS, None::<&Path>) {
             // Collecting the components drops the slash that libgit2 leaves at the end.
             Ok(repository) => {
@@ -195,6 +206,21 @@ impl Checkout {
         let default = || Some(super::env::config_file()?.parent()?.with_file_name("git").join("ignore"));
         let files = configured.or_else(default).into_iter().chain([self.repository.commondir().join("info/exclude")]);
         files.filter_map(|file| fs::read_to_string(file).ok()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Whether git may change this file's line ends as it checks it in or out.
+    pub fn converts_line_ends(&self, path: &Path) -> bool {
+        let attribute = |name| {
+            AttrValue::from_string(self.repository.get_attr(path, name, AttrCheckFlags::INDEX_ONLY).ok().flatten())
+        };
+        match (attribute("text"), attribute("eol")) {
+            (AttrValue::False, _) => false,
+            (AttrValue::Unspecified, AttrValue::Unspecified) => self.repository.config().is_ok_and(|config| {
+                config.get_bool("core.autocrlf").unwrap_or(false)
+                    || config.get_string("core.autocrlf").is_ok_and(|value| value == "input")
+            }),
+            _ => true,
+        }
     }
 
     pub(super) fn is_sparse(&self) -> bool {

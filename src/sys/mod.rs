@@ -1,10 +1,12 @@
 //! Git, processes, files, the clock and the environment. All platform code is here.
 
+pub mod awake;
 pub mod clock;
 pub mod commit;
 pub mod env;
 pub mod files;
 pub mod git;
+pub mod line_ends;
 pub mod listing;
 pub mod lock;
 pub mod log;

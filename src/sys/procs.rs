@@ -8,6 +8,9 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System,
 use super::platform;
 
 const SHELLS: [&str; 11] = ["sh", "bash", "dash", "zsh", "fish", "ash", "env", "timeout", "cmd", "powershell", "pwsh"];
+/// Whoever needs one of these first starts it, and the user's own work then runs in it too.
+const SHARED_SERVERS: &str = "tmux screen zellij wezterm-mux-ser ssh-agent gpg-agent keyboxd dirmngr emacs code cursor \
+    firefox firefox-esr firefox-bin chrome chromium dockerd containerd conmon watchman";
 /// Windows keeps a dead parent's id and gives it out again, so a chain of parents can be a circle.
 const MOST_ANCESTORS: usize = 256;
 const TICKS_A_SECOND: u64 = 100;
@@ -127,17 +130,26 @@ pub fn inherited(name: &str, value: &str) -> bool {
     super::env::var(name).is_some_and(|own| own == value) || ancestors().any(has_it)
 }
 
-/// Kills whatever began with this variable, even if it has left its process group.
+/// Kills whatever began with this variable, even if it has left its process group. A shared server is
+/// spared with all that runs in it, since it hands the variable on to the user's own programs.
 pub fn kill_marked(name: &str, value: &str) {
     let assignment = format!("{name}={value}");
     // Not the shared one, which would keep every process's environment in memory.
     let Ok(mut system) = System::new() else { return };
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, with_environment());
-    for (pid, found) in system.processes() {
-        if pid.as_u32() != std::process::id() && began_with(found, &assignment) {
+    let marked = |pid: Pid| system.process(pid).filter(|found| began_with(found, &assignment));
+    for pid in system.processes().keys().filter(|pid| pid.as_u32() != std::process::id()) {
+        let line = std::iter::successors(marked(*pid), |found| marked(found.parent()?));
+        if marked(*pid).is_some() && !line.take(MOST_ANCESTORS).any(is_shared_server) {
             platform::kill(pid.as_u32());
         }
     }
+}
+
+fn is_shared_server(process: &sysinfo::Process) -> bool {
+    // It may call itself `tmux: server` or `SCREEN`.
+    let name = process.name().to_string_lossy().to_lowercase();
+    SHARED_SERVERS.split(' ').any(|server| name.split([':', '.']).next() == Some(server))
 }
 
 #[cfg(test)]

@@ -12,9 +12,12 @@ use sha2::{Digest, Sha256};
 
 use super::git::Checkout;
 use super::walk::{self, Walk};
-use super::{clock, files, parallel, platform};
+use super::{clock, files, line_ends, parallel, platform};
 use crate::goal::change::{Change, How};
 use crate::goal::text;
+
+/// A larger file is known by its size and change time. Reading it would keep a pause waiting.
+pub(super) const MOST_READ: u64 = 256 << 20;
 
 /// The protected files as they were. It stands apart from the snapshots, so that it holds for a goal that has none.
 #[derive(Debug, Serialize, Deserialize)]
@@ -106,7 +109,7 @@ impl Manifest {
     }
 
     /// The recorded files that are gone or differ. A file added beside them is no change.
-    pub fn changes(&self, root: &Path) -> Vec<Change> {
+    pub fn changes(&self, root: &Path, checkout: Option<&Checkout>) -> Vec<Change> {
         let differs = |(name, Record(before, stamp_before)): &(&String, &Record)| {
             let change = |how| Some(Change { path: name.to_string(), how });
             let Some(metadata) = metadata(root, name) else { return change(How::Deleted) };
@@ -114,7 +117,16 @@ impl Manifest {
             let is_untouched = is_settled && stamp(&metadata) == *stamp_before && !metadata.is_symlink();
             if is_untouched || *before == content(root, name) { None } else { change(How::Changed) }
         };
-        parallel::map(&Vec::from_iter(&self.files), differs).into_iter().flatten().collect()
+        let mut changes: Vec<_> = parallel::map(&Vec::from_iter(&self.files), differs).into_iter().flatten().collect();
+        changes.retain(|change| !checkout.is_some_and(|git| self.was_only_converted(git, &change.path)));
+        changes
+    }
+
+    fn was_only_converted(&self, git: &Checkout, name: &str) -> bool {
+        let path = git.root.join(name);
+        let is_recorded =
+            |text: &Vec<u8>| text::finish_digest(hasher_for(&path).chain_update(text)) == self.files[name].0;
+        git.converts_line_ends(name.as_ref()) && line_ends::both_ways(&path).iter().any(is_recorded)
     }
 }
 
@@ -128,15 +140,25 @@ fn stamp(metadata: &Metadata) -> (i64, u64) {
 }
 
 /// A link counts by where it points and by what is there. Whether a file can be run counts too, as it does in git.
+fn hasher_for(path: &Path) -> Sha256 {
+    let target = std::fs::read_link(path).unwrap_or_default();
+    let mut hasher = Sha256::new_with_prefix(target.as_os_str().as_encoded_bytes());
+    if path.metadata().is_ok_and(|metadata| metadata.is_file() && platform::is_executable(&metadata)) {
+        hasher.update("\0executable\0");
+    }
+    hasher
+}
+
 fn content(root: &Path, name: &str) -> String {
     let path = root.join(name);
-    let target = std::fs::read_link(&path).unwrap_or_default();
-    let mut hasher = Sha256::new_with_prefix(target.as_os_str().as_encoded_bytes());
+    let mut hasher = hasher_for(&path);
     match files::open(&path) {
-        Ok(Some((mut file, size))) => {
-            if file.metadata().is_ok_and(|metadata| platform::is_executable(&metadata)) {
-                hasher.update("\0executable\0");
-            }
+        Ok(Some((file, size))) if size > MOST_READ => {
+            let changed_ns = file.metadata().map_or(0, |metadata| platform::changed_ns(&metadata));
+            hasher.update(format!("\0{size} bytes, written at {changed_ns}"));
+        }
+        Ok(Some((file, size))) => {
+            let mut file = file.take(MOST_READ);
             let mut buffer = vec![0; size.clamp(1, 64 << 10) as usize];
             while let Ok(length @ 1..) = file.read(&mut buffer) {
                 hasher.update(&buffer[..length]);

@@ -9,7 +9,7 @@ use git2::{ObjectFormat, ObjectType, Oid};
 
 use super::git::Checkout;
 use super::listing::Listing;
-use super::{clock, files, parallel, platform};
+use super::{clock, files, line_ends, parallel, platform, protect};
 use crate::goal::change::How;
 
 /// A file written before `since_ns` is as it was, whatever the commit has.
@@ -46,9 +46,19 @@ pub fn changes(root: &Path, start: Option<(&Checkout, &str)>, since_ns: i64, lis
             _ => Some((path.clone(), How::Changed)),
         }
     };
-    changes.extend(parallel::map(&written, change).into_iter().flatten());
+    for ((path, blob), change) in written.iter().zip(parallel::map(&written, change)) {
+        let is_converted = |((git, _), blob)| was_only_converted(git, &path.to_path_lossy(), blob);
+        if change.is_some() && !start.zip(*blob).is_some_and(is_converted) {
+            changes.extend(change);
+        }
+    }
     changes.sort_unstable();
     changes
+}
+
+fn was_only_converted(git: &Checkout, path: &Path, blob: Oid) -> bool {
+    let is_blob = |text: &Vec<u8>| Oid::hash_object_ext(ObjectType::Blob, text, git.object_format()) == Ok(blob);
+    git.converts_line_ends(path) && line_ends::both_ways(&git.root.join(path)).iter().any(is_blob)
 }
 
 /// Removing a file changes the folder that held it.
@@ -60,6 +70,7 @@ fn was_removed_since(path: &Path, since_ns: i64, is_sparse: bool) -> bool {
 fn blob_of(path: &Path, format: ObjectFormat) -> Option<Oid> {
     match fs::read_link(path) {
         Ok(target) => Oid::hash_object_ext(ObjectType::Blob, target.as_os_str().as_encoded_bytes(), format).ok(),
+        Err(_) if files::stamp(path)?.size > protect::MOST_READ => None,
         Err(_) => Oid::hash_file_ext(ObjectType::Blob, path, format).ok(),
     }
 }

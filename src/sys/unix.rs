@@ -96,6 +96,27 @@ pub fn private(builder: &mut DirBuilder) -> &mut DirBuilder {
     builder.mode(0o700)
 }
 
+/// For a file that may be about to be created.
+pub fn private_file(options: &mut OpenOptions) -> &mut OpenOptions {
+    options.mode(0o600)
+}
+
+pub fn private_mode() -> Option<Permissions> {
+    Some(Permissions::from_mode(0o600))
+}
+
+/// Keeps the machine awake until its input ends.
+pub fn sleep_inhibitor() -> Command {
+    let (program, options): (_, &[_]) = if cfg!(target_vendor = "apple") {
+        ("caffeinate", &["-i"])
+    } else {
+        ("systemd-inhibit", &["--what=idle:sleep", "--who=goal-state", "--why=An agent is working on a goal"])
+    };
+    let mut inhibitor = super::process::command(program);
+    inhibitor.args(options).arg("cat");
+    inhibitor
+}
+
 /// Some file systems cannot sync a folder, and the rename has happened either way.
 pub fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());

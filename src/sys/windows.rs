@@ -66,6 +66,24 @@ pub fn private(builder: &mut DirBuilder) -> &mut DirBuilder {
     builder
 }
 
+pub fn private_file(options: &mut OpenOptions) -> &mut OpenOptions {
+    options
+}
+
+pub fn private_mode() -> Option<std::fs::Permissions> {
+    None
+}
+
+/// Keeps the machine awake until its input ends. The flags are `ES_CONTINUOUS | ES_SYSTEM_REQUIRED`.
+pub fn sleep_inhibitor() -> Command {
+    const SCRIPT: &str = "$power = Add-Type -PassThru -Name Power -MemberDefinition \
+        ('[DllImport({0}kernel32{0})] public static extern uint SetThreadExecutionState(uint flags);' -f [char]34); \
+        $power::SetThreadExecutionState(2147483649); [Console]::In.ReadToEnd()";
+    let mut inhibitor = super::process::command("powershell");
+    inhibitor.args(["-NoProfile", "-NonInteractive", "-Command", SCRIPT]);
+    inhibitor
+}
+
 pub fn sync_folder(_: &Path) {}
 
 pub fn link(target: &Path, link: &Path) -> std::io::Result<()> {

@@ -105,10 +105,10 @@ fn a_lock_held_by_a_stopped_process_is_reported_and_freed_by_its_death() {
 }
 
 #[test]
-fn a_goal_folder_that_is_a_link_works_like_any_other() {
+fn a_goal_folder_that_is_a_link_within_the_repository_works_like_any_other() {
     for driver in [Driver::Ticks, Driver::Hooks, Driver::Runner] {
         let sandbox = Sandbox::new();
-        let elsewhere = sandbox.in_dir("../elsewhere").dir;
+        let elsewhere = sandbox.in_dir("elsewhere").dir;
         symlink(&elsewhere, sandbox.in_dir(".claude").dir.join("goal")).unwrap();
         driver.start(&sandbox);
         driver.finishes(&sandbox);

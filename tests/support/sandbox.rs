@@ -46,6 +46,8 @@ impl Sandbox {
         let [home, dir, bin, tmp] = ["home", "project", "bin", "tmp"].map(|name| top.join(name));
         [&home, &dir, &bin, &tmp].iter().for_each(|folder| fs::create_dir(folder).unwrap());
         symlink(binary(), bin.join("goal-state")).unwrap();
+        // No test asks the machine's own power manager for anything.
+        symlink("/bin/true", bin.join("systemd-inhibit")).unwrap();
         fs::write(home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n").unwrap();
         let environment = [
             ("HOME", home.clone().into()),

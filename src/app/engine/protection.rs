@@ -45,7 +45,7 @@ pub(super) fn users_own(thread: &Thread, view: &WorkView) -> HashSet<String> {
 pub(super) fn compare(thread: &Thread, goal: &Goal, view: &WorkView) -> Result<Protected, Error> {
     let root = &view.workspace.root;
     if let Some(manifest) = manifest(thread, view) {
-        let mut changes = manifest.changes(root);
+        let mut changes = manifest.changes(root, view.workspace.checkout.as_ref());
         changes.retain(|change| !view.is_output_of_checks(&change.path.as_str().into()));
         return Ok(Protected { files: manifest.count(), changes });
     }

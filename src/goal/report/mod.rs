@@ -9,6 +9,7 @@ use std::borrow::Cow;
 
 use self::headline::Headline;
 pub use self::item::Item;
+use super::secrets;
 use super::text::{self, excerpt};
 
 /// The most that a worker's message or a hook's input may hold.
@@ -49,6 +50,7 @@ struct Line<'a> {
 impl Report {
     pub fn read(message: &str) -> Self {
         let message = plain(message);
+        let message = secrets::mask(&message);
         let lines = lines(&message);
         let kept = text::ends(message.trim(), KEPT_BYTES).into();
         let said =

@@ -7,6 +7,7 @@ use regex::bytes::{Regex, RegexSet, RegexSetBuilder};
 use super::Suite;
 use super::runners::{PARTS, RUNNERS, Says};
 use super::tally::Tally;
+use crate::goal::secrets;
 
 const LONGEST_NAME: usize = 300;
 
@@ -61,6 +62,7 @@ impl Reader {
             let text = |group: &str| groups.name(group).map(|found| String::from_utf8_lossy(found.as_bytes()));
             let name = text("name").map(|name| {
                 let mut name = text("group").map_or_else(|| name.to_string(), |group| format!("{group}::{name}"));
+                name = secrets::mask(&name).into();
                 name.truncate(name.floor_char_boundary(LONGEST_NAME));
                 name
             });

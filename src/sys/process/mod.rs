@@ -11,6 +11,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::{platform, procs};
+use crate::goal::secrets;
 use crate::goal::shell::strict;
 
 /// Marks all that one run starts, so that stopping it also finds what has left the group, as `timeout` does.
@@ -229,16 +230,23 @@ impl Tail {
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
-        self.bytes.extend_from_slice(&bytes[bytes.len().saturating_sub(self.most + 1)..]);
-        if self.bytes.len() > 2 * self.most {
-            self.bytes.drain(..self.bytes.len() - self.most - 1);
+        let kept = self.most + secrets::LONGEST;
+        self.bytes.extend_from_slice(&bytes[bytes.len().saturating_sub(kept)..]);
+        if self.bytes.len() > 2 * kept {
+            self.bytes.drain(..self.bytes.len() - kept);
         }
     }
 
-    /// Where the start is cut off, the text begins at a line if it can.
+    /// With secrets masked. Where the start is cut off, the text begins at a line if it can.
     pub fn text(&self) -> String {
-        let cut = self.bytes.len().saturating_sub(self.most);
-        let kept = &self.bytes[cut..];
+        self.last(self.most)
+    }
+
+    /// The same for fewer bytes.
+    pub fn last(&self, bytes: usize) -> String {
+        let cut = self.bytes.len().saturating_sub(bytes);
+        let context = cut.min(secrets::LONGEST);
+        let kept = secrets::mask_from(&self.bytes[cut - context..], context);
         let line = if cut > 0 { memchr::memchr(b'\n', &kept[..kept.len() / 4]).map_or(0, |end| end + 1) } else { 0 };
         super::files::decode_lossy(&kept[line..]).into_owned()
     }

@@ -40,8 +40,8 @@ fn add(from: &Path, to: &Path, found: &fs::Metadata, within: Within, transfers: 
         transfers.push(Transfer { from: from.into(), to: to.into(), size: found.len(), how });
         return Ok(());
     }
-    let is_ours =
-        from.ends_with(".claude/goal") || (name == "goal-state" && env::state_folder().as_deref() == Some(from));
+    let is_ours = walk::GOAL_FOLDERS.iter().any(|ours| from.ends_with(ours))
+        || (name == "goal-state" && env::state_folder().as_deref() == Some(from));
     let is_own_build = within == Within::BuildCache && name == "incremental";
     if is_ours || is_own_build || walk::is_linked_worktree(from) {
         return Ok(());

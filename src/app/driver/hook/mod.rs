@@ -20,6 +20,7 @@ use crate::app::engine::{branch, card, meter};
 use crate::goal::command::Dialect;
 use crate::goal::live::{Cause, Conversation, Effect, Start};
 use crate::goal::owner::{Driver, Owner};
+use crate::goal::secrets;
 use crate::goal::{Actor, text};
 use crate::host::Host;
 use crate::host::event::{Action, Event, Kind, Output, Reply};
@@ -88,7 +89,7 @@ pub fn handle(host: &'static dyn Host, payload: &str, waker: bool) -> Output {
 /// The reply that lets any event pass and says why.
 pub fn fault(host: &dyn Host, why: &str) -> Output {
     tracing::warn!(why, "stood aside");
-    host.reply(&Kind::Closed, &Reply::notice(format!("goal-state stood aside: {}", text::inert(why))))
+    host.reply(&Kind::Closed, &Reply::notice(format!("goal-state stood aside: {}", text::inert(&secrets::mask(why)))))
 }
 
 impl Hook<'_> {

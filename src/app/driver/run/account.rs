@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::app::engine::meter;
 use crate::goal::fault::Fault;
 use crate::goal::live::Activity;
+use crate::goal::secrets;
 use crate::goal::text;
 use crate::host::Host;
 use crate::host::signal::Signal;
@@ -22,6 +23,7 @@ const MESSAGE_LINES: usize = 20_000;
 /// A longer row of a host's stream is a tool's result, and is passed over.
 const ROW_BYTES: usize = 2 << 20;
 const DOING_LENGTH: usize = 200;
+const DOING_BYTES: usize = 4000;
 const MOST_DENIED: usize = 3;
 
 /// Tokens and tool calls by one source's count.
@@ -45,8 +47,8 @@ pub(super) struct Account<'a> {
     /// When the usage limit lifts.
     reset: Option<i64>,
     pub conversation: Option<String>,
-    /// The latest tool call or line of output.
-    pub doing: String,
+    /// The latest tool call.
+    doing: String,
     /// The first few shell lines that the host refused.
     pub denied_commands: Vec<String>,
     streamed: Tally,
@@ -94,6 +96,15 @@ impl<'a> Account<'a> {
         unpaint(&text[start..])
     }
 
+    /// The latest tool call or, of a plain command, the last line of its output.
+    pub fn doing(&self) -> String {
+        let said = if self.host.is_none() { self.message.last(DOING_BYTES) } else { String::new() };
+        match said.trim_end().rsplit('\n').next() {
+            None | Some("") => self.doing.clone(),
+            Some(line) => text::head(line, DOING_LENGTH).into(),
+        }
+    }
+
     /// What the agent has done since the last call. Streams are prompt but partial, and transcripts exact but late,
     /// so the highest count wins. How the run ends is told by its result, not here.
     pub fn take_activity(&mut self) -> Activity {
@@ -116,10 +127,6 @@ impl<'a> Account<'a> {
     pub fn read(&mut self, bytes: &[u8], called: &mut dyn FnMut(String)) {
         let Some(host) = self.host else {
             self.message.push(bytes);
-            let line = bytes.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
-            if !line.is_empty() {
-                self.doing = String::from_utf8_lossy(&line[..line.len().min(DOING_LENGTH)]).into();
-            }
             return;
         };
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
@@ -138,7 +145,7 @@ impl<'a> Account<'a> {
     fn hear(&mut self, signal: &Signal, called: &mut dyn FnMut(String)) {
         let new_call = meter::count(signal, &mut self.streamed.meter, &mut self.streamed.activity);
         if let Some(action) = meter::log_tools(signal, new_call, self.tools) {
-            self.doing = text::excerpt(&action, DOING_LENGTH);
+            self.doing = secrets::excerpt(&action, DOING_LENGTH);
             called(self.doing.clone());
         }
         // The end of a background task starts the model again.

@@ -24,6 +24,7 @@ use crate::goal::command::Statement;
 use crate::goal::fault::RetryPolicy;
 use crate::store::Thread;
 use crate::store::config::Config;
+use crate::sys::awake::KeptAwake;
 use crate::sys::{env, procs, signals};
 use crate::view::card::Card;
 use crate::view::run::Event;
@@ -68,6 +69,7 @@ pub fn run(
     }
     let stored = thread.keeping_claim(lock, || {
         signals::catch();
+        let _awake = KeptAwake::begin();
         options.launch.keep(&thread);
         observe(Event::started(&goal, &thread.path));
         notices.into_iter().for_each(|message| observe(Event::Notice { message }));

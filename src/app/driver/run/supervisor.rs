@@ -1,7 +1,5 @@
 //! Watching the agent while it runs: keeping its output, showing progress, and knowing when to stop it.
 
-use std::fs::File;
-use std::io::Write;
 use std::time::Duration;
 
 use super::account::Account;
@@ -9,6 +7,7 @@ use crate::app::engine::running::RunningTurn;
 use crate::goal::limits::Spent;
 use crate::goal::live::Activity;
 use crate::goal::report::{Claim, Report};
+use crate::store::TurnLog;
 use crate::store::{Stored, Thread};
 use crate::sys::process::{Stream, Watcher};
 use crate::sys::signals::DeferredSuspend;
@@ -26,7 +25,7 @@ pub(super) struct Supervisor<'a> {
     suspend: &'a DeferredSuspend,
     observe: &'a mut dyn FnMut(Event),
     turn: u64,
-    log: Option<File>,
+    log: Option<TurnLog>,
     heard_at: Duration,
     reported_at: Duration,
     longest_silence: Duration,
@@ -108,7 +107,7 @@ impl<'a> Supervisor<'a> {
         self.running.save();
         let Stored { goal, note, .. } = &self.running.stored;
         let budget = goal.budget(self.turn, note.live.spent());
-        let doing = self.account.doing.clone();
+        let doing = self.account.doing();
         (self.observe)(Event::Progress {
             turn: self.turn,
             seconds: budget.seconds.used,
@@ -125,7 +124,7 @@ fn not_kept(error: impl std::fmt::Display) -> Event {
 impl Watcher for Supervisor<'_> {
     fn output(&mut self, stream: Stream, bytes: &[u8]) {
         self.heard_at = clock::awake();
-        if let Some(Err(error)) = self.log.as_mut().map(|log| log.write_all(bytes)) {
+        if let Some(Err(error)) = self.log.as_mut().map(|log| log.write(stream, bytes)) {
             self.log = None;
             (self.observe)(not_kept(error));
         }

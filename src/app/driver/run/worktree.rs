@@ -7,8 +7,8 @@ use crate::app::Error;
 use crate::app::engine::workspace::Workspace;
 use crate::app::place::Place;
 use crate::goal::thread_id::ThreadId;
-use crate::store::Thread;
 use crate::store::config::Config;
+use crate::store::{self, Thread};
 use crate::sys::process::{self, Capture};
 use crate::sys::{files, signals};
 use crate::view::run::Event;
@@ -23,6 +23,7 @@ pub fn enter_worktree(place: &Place, branch: &str, observe: &mut dyn FnMut(Event
         })?;
     let config = Config::load()?;
     let main = place.workspace.main_root();
+    let folder = store::folder::own(&main, "worktrees");
     let adding = Thread::lock_worktrees(&main)?;
     let has_branch = |root: &PathBuf| {
         Workspace::at(root).and_then(|found| found.branch()).is_ok_and(|found| found.as_deref() == Some(branch))
@@ -30,8 +31,7 @@ pub fn enter_worktree(place: &Place, branch: &str, observe: &mut dyn FnMut(Event
     let root = match checkout.worktrees().into_iter().find(has_branch) {
         Some(root) => root,
         None => {
-            let folder = main.join(".claude").join("worktrees");
-            files::create_ignored_folder(&folder)?;
+            store::folder::create(&main, &folder)?;
             let preferred = folder.join(ThreadId::preferred(Some(branch)).as_str());
             let root = if preferred.exists() { folder.join(ThreadId::hashed(branch).as_str()) } else { preferred };
             checkout.add_worktree(&root, branch)?;
@@ -43,7 +43,7 @@ pub fn enter_worktree(place: &Place, branch: &str, observe: &mut dyn FnMut(Event
     };
     drop(adding);
     if let Some(setup) = config.setup_in(&main)
-        && root.starts_with(main.join(".claude"))
+        && root.starts_with(&folder)
         && unprepared_mark(&root).exists()
     {
         observe(Event::Notice { message: format!("Preparing the worktree with `{setup}`.") });
