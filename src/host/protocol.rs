@@ -11,8 +11,8 @@ use super::json::{Text, shaped, text_in};
 use super::prompt::{self, Prompt};
 use super::signal::{Call, Payload, Signal, Sink};
 use crate::goal::live::{Task, ToolCall};
-use crate::goal::shell;
 use crate::goal::secrets;
+use crate::goal::shell;
 use crate::goal::turn::Streak;
 
 /// This much context reaches the model whole in every host.

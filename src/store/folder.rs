@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::Thread;
 use crate::goal::thread_id::ThreadId;
-use crate::sys::log::OrLog;
 use crate::sys::files::{At, FileError};
+use crate::sys::log::OrLog;
 use crate::sys::{env, files};
 
 /// Where our folders lie in a worktree. The second is for one whose first is behind a link that leads out of it.
 pub(super) const HOMES: [&str; 2] = [".claude", ".goal-state"];
-pub(super) const GOALS: &str = "goal";
+pub const GOALS: &str = "goal";
 
 /// Our folder of this name in the worktree at `root`. Through a link we could write into other people's files,
 /// and several repositories could come to share a goal.
@@ -76,7 +76,7 @@ pub fn note_last_driven(thread: &Thread) {
 }
 
 fn last_driven_path(root: &Path) -> PathBuf {
-    Thread::hidden_folder(root).join(".driven.link")
+    Thread::hidden_folder_in(root).join(".driven.link")
 }
 
 fn thread_named_in(root: &Path, link: &Path) -> Option<Thread> {

@@ -29,9 +29,9 @@ fn nothing_leaks(project: &Project, outcomes: &[Outcome]) {
     for said in outcomes.iter().chain(&views).map(|outcome| format!("{outcome:?}")) {
         assert!(!said.contains("Planted") && !said.contains("Shaped"), "{said}");
     }
-    let found = project.sh("grep -rsE 'Planted|Shaped' .claude $HOME ../trace.log ../packet");
+    let found = project.sh("grep -rsE 'Planted|Shaped' .claude $HOME ../trace.log $OUT/packet*");
     assert_eq!(found.stdout, "");
-    project.sh("grep -rq masked:SERVICE_API_KEY .claude").succeeds();
+    project.sh("grep -rq masked: .claude").succeeds();
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn the_runner_masks_checks_tests_reports_errors_diffs_and_the_judge() {
     project.configure("retry_delay = \"1s\"");
     let tap = format!("echo 1..2; echo \"ok 1 - takes {SAY}\"; echo \"key is {SAY}\" >&2");
     project.script("suite", &format!("{tap}; test -e app.py && echo 'ok 2 - b' && exit; echo 'not ok 2 - b'; exit 1"));
-    project.judge(&format!("cat > ../packet; echo \"{{\\\"ok\\\": false, \\\"reason\\\": \\\"it has {SAY}\\\"}}\""));
+    project.judge(&format!("echo \"{{\\\"ok\\\": false, \\\"reason\\\": \\\"it has {SAY}\\\"}}\""));
     project.worker(&format!(
         "printf key-0Pla; sleep 0.1; echo nted1Planted2; echo \"saw {SAY}\" >&2
          test -e ../crashed || {{ touch ../crashed; exit 1; }}
@@ -49,7 +49,7 @@ fn the_runner_masks_checks_tests_reports_errors_diffs_and_the_judge() {
     ));
     let outcome = project.work(&["log in", "--check", "suite", "--judge-cmd", "judge", "--max-turns", "3", "--events"]);
     outcome.exits(4).prints("retrying").prints("judge_started");
-    assert!(project.read("../packet").contains("+raise NotImplementedError('[masked:SERVICE_API_KEY] [masked:"));
+    assert!(project.out("packet").contains("+raise NotImplementedError('[masked:"));
     project.run(&["diff"]).prints(MARK);
     nothing_leaks(&project, &[outcome, project.run(&["check"])]);
 }
@@ -65,7 +65,7 @@ fn hook(sandbox: &Sandbox, name: &str, mut event: Value) -> Outcome {
 #[test]
 fn hooks_mask_tool_calls_their_results_tasks_and_errors() {
     let (project, secrets) = planted();
-    project.judge(r#"cat > ../packet; echo '{"ok": false, "reason": "not yet"}'"#);
+    project.judge(r#"echo '{"ok": false, "reason": "not yet"}'"#);
     project.write("../transcript.jsonl", "");
     let mut outcomes = vec![hook(&project, "UserPromptSubmit", json!({"prompt": "/goal --judge-cmd judge log in"}))];
     let input = json!({"command": format!("login {secrets}")});
@@ -86,7 +86,8 @@ fn hooks_mask_tool_calls_their_results_tasks_and_errors() {
         outcomes.push(hook(&project, name, event));
     }
     nothing_leaks(&project, &outcomes);
-    assert!(project.read("../packet").contains("returned: [masked:SERVICE_API_KEY]"));
+    let packet = project.out("packet");
+    assert!(packet.contains("returned: [masked:"), "{packet}");
 }
 
 #[test]

@@ -43,7 +43,7 @@ pub fn glance(thread: &Thread, stored: &Stored) -> Option<Head> {
 /// has started it in the turn that is under way.
 pub fn thread_moved_to(git: &Checkout, branch: &str) -> Option<Thread> {
     let root = &git.root;
-    if !root.join(folder::GOAL_FOLDER).is_dir() {
+    if !folder::own(root, folder::GOALS).is_dir() {
         return None;
     }
     let goal_of = |name: &String| {

@@ -65,6 +65,13 @@ fn bit(byte: u8) -> u64 {
     1 << (byte % 64)
 }
 
+/// Four letters of a checksum keep two secrets apart, as in the names of two tests. They spell no word and no
+/// number, which whatever reads the text could take for an error's cause.
+fn label(identity: &[u8]) -> String {
+    let letters = crc32fast::hash(identity).to_be_bytes().map(|byte| b"bcdfghjkmnpqrvwz"[usize::from(byte % 16)]);
+    format!("[masked:{}]", letters.escape_ascii())
+}
+
 impl Secrets {
     fn new(environment: &[(String, String)]) -> Self {
         let values = Values::of(environment);
@@ -104,10 +111,8 @@ impl Secrets {
         let mut masked = Vec::with_capacity(bytes.len() - start);
         let mut done = start;
         for (span, name) in found {
-            // A few bits of a checksum keep two tokens apart, as in the names of two tests.
-            let checksum = || format!("{:04x}", crc32fast::hash(&bytes[span.clone()]) & 0xffff);
             masked.extend_from_slice(&bytes[done..span.start.max(done)]);
-            masked.extend_from_slice(format!("[masked:{}]", name.map_or_else(checksum, String::from)).as_bytes());
+            masked.extend_from_slice(label(name.map_or(&bytes[span.clone()], str::as_bytes)).as_bytes());
             done = span.end;
         }
         masked.extend_from_slice(&bytes[done..]);

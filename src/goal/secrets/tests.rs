@@ -13,11 +13,12 @@ fn masked(environment: &[(&str, &str)], text: &str) -> String {
 fn a_secret_variable_is_masked_whole_and_in_pieces() {
     let environment = [("SERVICE_API_KEY", "made-up-0123456789abcdef"), ("PGPASSWORD", "open sesame")];
     for (text, expected) in [
-        ("key=made-up-0123456789abcdef.", "key=[masked:SERVICE_API_KEY]."),
-        ("'made-up-01234...' != 'x'", "'[masked:SERVICE_API_KEY]...' != 'x'"),
-        ("…123456789abcdef", "…[masked:SERVICE_API_KEY]"),
-        ("say open sesame, made-up", "say [masked:PGPASSWORD], made-up"),
+        ("key=made-up-0123456789abcdef.", "key=KEY."),
+        ("'made-up-01234...' != 'x'", "'KEY...' != 'x'"),
+        ("…123456789abcdef", "…KEY"),
+        ("say open sesame, made-up", "say PASSWORD, made-up"),
     ] {
+        let expected = expected.replace("KEY", &label(b"SERVICE_API_KEY")).replace("PASSWORD", &label(b"PGPASSWORD"));
         assert_eq!(masked(&environment, text), expected);
     }
 }
@@ -25,7 +26,7 @@ fn a_secret_variable_is_masked_whole_and_in_pieces() {
 #[test]
 fn only_the_password_of_an_address_is_secret() {
     let environment = [("DATABASE_URL", "postgres://app:made-up-pw@db/app")];
-    assert_eq!(masked(&environment, "db/app refused made-up-pw"), "db/app refused [masked:DATABASE_URL]");
+    assert_eq!(masked(&environment, "db/app refused made-up-pw"), format!("db/app refused {}", label(b"DATABASE_URL")));
     assert!(masked(&[], "at https://me:p@ss@example.com/a:b@c").ends_with("]@example.com/a:b@c"));
 }
 
