@@ -80,7 +80,7 @@ const PERSON: &[&str] = &[
 /// A number is a status only where the words around it say so.
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
     let code = "(4(?:0[0-48]|13|29)|5[0-2][0-9])";
-    let lead = r#"^|\b(?:api error|error code|status|status code|http|http/[0-9.]+|rejected)|^error|"(?:code|status)""#;
+    let lead = r#"^|\b(?:error|error code|status|status code|http|http/[0-9.]+|rejected)|"(?:code|status)""#;
     Regex::new(&format!(r"(?m)(?:{lead})[:= (]*{code}(?:$|[ ,)}}\]]|: )")).expect("a valid pattern")
 });
 /// How a line opens that is about the agent itself and not about its work.

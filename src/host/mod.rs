@@ -127,6 +127,11 @@ pub trait Host: setup::Setup + judge::Judging + Sync {
         if is_given { arguments.to_vec() } else { [arguments, &usual].concat() }
     }
 
+    /// The HTTP status that a failed headless turn's exit code stands for.
+    fn status_in_exit_code(&self, _code: i32) -> Option<u16> {
+        None
+    }
+
     /// One line of a headless turn's stdout.
     fn read_stream_row(&self, row: &[u8], sink: Sink);
 }

@@ -12,7 +12,11 @@ use crate::rig::{Host, Process, Rig, for_each_host, wait_until};
 const TWO_HOURS: u64 = 7200;
 const TOO_LONG: &str = "prompt is too long: 215000 tokens > 200000 maximum";
 
-for_each_host!(a_throttle_is_retried, a_full_context_starts_a_new_conversation);
+for_each_host!(
+    a_refused_login_pauses_at_once_whatever_its_words,
+    a_throttle_is_retried,
+    a_full_context_starts_a_new_conversation
+);
 for_each_host!(the_runner_waits_until_the_stated_reset: claude => Claude, codex => Codex);
 
 /// Each host may do everything under the runner, and Claude Code has a subscription.
@@ -45,6 +49,15 @@ fn limit(host: Host, seconds: u64) -> Step {
 fn events(stdout: &str, name: &str) -> Vec<Value> {
     let events = stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     events.filter(|event| event["event"] == name).collect()
+}
+
+fn a_refused_login_pauses_at_once_whatever_its_words(host: Host) {
+    let rig = night(&[host]);
+    rig.model.worker.otherwise(|_| fail_with(401, "not today"));
+
+    let ended = start(&rig, host.name(), &[]).wait().exits(4);
+
+    assert!(events(&ended.stdout, "retrying").is_empty(), "{ended}");
 }
 
 fn a_throttle_is_retried(host: Host) {

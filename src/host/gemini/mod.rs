@@ -188,6 +188,11 @@ impl Host for Gemini {
         [words("-o stream-json"), option("--resume", resume), extra.to_vec()].concat()
     }
 
+    /// It exits with the status, of which the system keeps the low byte, and its messages may leave that out.
+    fn status_in_exit_code(&self, code: i32) -> Option<u16> {
+        [400, 401, 403, 404, 413, 429, 500, 502, 503, 504].into_iter().find(|status| i32::from(status % 256) == code)
+    }
+
     fn read_stream_row(&self, row: &[u8], sink: Sink) {
         #[derive(Deserialize)]
         struct Row<'a> {
