@@ -71,6 +71,7 @@ impl Goal {
             (old.turns != new.turns, &mut from.turns),
             (old.seconds != new.seconds, &mut from.seconds),
             (old.tokens != new.tokens, &mut from.tokens),
+            (old.microdollars != new.microdollars, &mut from.microdollars),
         ] {
             if has_changed {
                 *from = 0;
