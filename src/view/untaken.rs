@@ -87,6 +87,9 @@ impl Untaken {
             Self::Unsure(Unsure::OwnCommand(what, fitting)) if fitting.is_empty() => {
                 format!("No command was found for {what}. To name one: {}.", check("CMD"))
             }
+            Self::Unsure(Unsure::OwnCommand(_, fitting)) if fitting.len() == 1 => {
+                Self::Unsure(Unsure::Command(fitting[0].clone())).line(dialect)
+            }
             Self::Unsure(Unsure::OwnCommand(what, fitting)) => {
                 format!("Several commands fit {what}: {}. To choose: {}.", quoted(fitting), check(&fitting[0]))
             }

@@ -13,6 +13,8 @@ const MOST_TRIES: usize = 100;
 const MOST_GROUPS: usize = 200;
 /// How many bytes back "it" can reach.
 const NEARBY: usize = 100;
+/// Programs that aren't worth an offer when they stand alone, with no backticks.
+const ALSO_ENGLISH: &str = "tap prove pest bats bandit ninja rake";
 
 #[derive(Clone)]
 enum Thing<'a> {
@@ -33,6 +35,8 @@ struct Named<'a> {
 struct Search<'a> {
     /// What "it" or "them" would stand for, and where that ends.
     latest: Option<(Thing<'a>, usize)>,
+    /// What "that command" would stand for, however much of its output was pasted since.
+    latest_command: Option<Thing<'a>>,
     quoted_tries: usize,
     bare_tries: usize,
     groups: usize,
@@ -41,22 +45,33 @@ struct Search<'a> {
     /// What the named checks are for, and what should pass with no command named.
     covered: Vec<Purpose>,
     wanted: Vec<Purpose>,
+    /// What is said to pass or fail, in words that don't plainly ask for it.
+    mentioned: Vec<Purpose>,
     wants_special_tests: bool,
 }
 
 pub fn read<'a>(objective: &'a str, words: &'a Words, project: &dyn Project, reading: &mut Reading) {
     let mut search = Search::default();
     for sentence in words.sentences() {
-        let named = search.things(objective, sentence.words);
+        let named = search.things(objective, sentence.words, project);
         let is_listed = |one: &Named, next: &Named| {
             sentence.words[one.words.end..next.words.start].iter().all(|word| word.is(", and the all both plus unit"))
         };
-        named.chunk_by(is_listed).for_each(|group| search.weigh(&sentence, group));
+        let mut passing_end = None;
+        for group in named.chunk_by(is_listed) {
+            passing_end = search.weigh(&sentence, group, passing_end);
+        }
     }
     for purpose in search.wanted.iter().filter(|purpose| !search.covered.contains(purpose)) {
         match &own_command::candidates(*purpose, project)[..] {
             [only] => add_new(&mut reading.own_checks, only.clone()),
             several => reading.unsure.push(Unsure::OwnCommand(own_command::noun(*purpose), several.into())),
+        }
+    }
+    for purpose in search.mentioned.iter().filter(|one| !search.covered.contains(one) && !search.wanted.contains(one)) {
+        let fitting = own_command::candidates(*purpose, project);
+        if !fitting.iter().any(|command| search.offers.contains(command)) {
+            reading.unsure.push(Unsure::OwnCommand(own_command::noun(*purpose), fitting));
         }
     }
     if search.wants_special_tests && !search.covered.contains(&Purpose::Test) {
@@ -71,7 +86,7 @@ pub fn read<'a>(objective: &'a str, words: &'a Words, project: &dyn Project, rea
 }
 
 impl<'a> Search<'a> {
-    fn things(&mut self, objective: &'a str, words: &[Word<'a>]) -> Vec<Named<'a>> {
+    fn things(&mut self, objective: &'a str, words: &[Word<'a>], project: &dyn Project) -> Vec<Named<'a>> {
         let mut named = Vec::new();
         let mut at = 0;
         while at < words.len() {
@@ -79,10 +94,17 @@ impl<'a> Search<'a> {
             let found = match rest[0].means {
                 CODE => Some((self.quoted(rest[0].text), 1)),
                 "it" | "them" | "they" => self.referent(objective, before, rest),
-                _ => self.bare(objective, before, rest).or_else(|| own(before, rest)),
+                "that" | "this" | "above" if words::starts_with(&rest[1..], "command") => {
+                    self.latest_command.clone().map(|command| (command, 2))
+                }
+                _ => self.bare(objective, before, rest, project).or_else(|| own(before, rest)),
             };
             let length = found.as_ref().map_or(1, |(_, length)| *length);
             if let Some((thing, _)) = found {
+                if matches!(thing, Thing::Known(..)) || matches!(thing, Thing::Code(code) if looks_like_a_command(code))
+                {
+                    self.latest_command = Some(thing.clone());
+                }
                 self.latest = Some((thing.clone(), rest[length - 1].end()));
                 named.push(Named { thing, words: at..at + length });
             }
@@ -112,7 +134,13 @@ impl<'a> Search<'a> {
         purposes.map_or(Thing::Code(line), |purposes| Thing::Known(line, purposes))
     }
 
-    fn bare(&mut self, objective: &'a str, before: &[Word], rest: &[Word]) -> Option<(Thing<'a>, usize)> {
+    fn bare(
+        &mut self,
+        objective: &'a str,
+        before: &[Word],
+        rest: &[Word],
+        project: &dyn Project,
+    ) -> Option<(Thing<'a>, usize)> {
         if self.bare_tries >= MOST_TRIES
             || !command::can_start(rest[0].text)
             || words::starts_with(&rest[1..], "the a sure it")
@@ -120,7 +148,7 @@ impl<'a> Search<'a> {
             return None;
         }
         self.bare_tries += 1;
-        let length = command::length(objective, before, rest)?;
+        let length = command::length(objective, before, rest, project)?;
         let line = words::source(objective, &rest[..length]);
         // With no arguments these check nothing, so they stand for the project's own way to run them.
         if matches!(line, "eslint" | "mypy") {
@@ -130,23 +158,25 @@ impl<'a> Search<'a> {
     }
 
     /// The things of a list share the words before the first and after the last.
-    fn weigh(&mut self, sentence: &Sentence, group: &[Named]) {
-        let (Some(first), Some(last)) = (group.first(), group.last()) else { return };
+    ///
+    /// Returns where the list ends if it should pass, which is the next list's `passing_end`.
+    fn weigh(&mut self, sentence: &Sentence, group: &[Named], passing_end: Option<usize>) -> Option<usize> {
+        let (first, last) = (group.first()?, group.last()?);
         let has_command = group.iter().any(|named| matches!(named.thing, Thing::Known(..)));
         self.groups += 1;
         if self.groups > MOST_GROUPS && !has_command {
-            return;
+            return None;
         }
         let (before, after) = (&sentence.words[..first.words.start], &sentence.words[last.words.end..]);
         let around = Around { heading: sentence.heading, before, after };
-        let should_pass = around.should_pass();
+        let should_pass = around.should_pass() || passing_end.is_some_and(|end| around.is_added_on(&before[end..]));
         let is_proof = around.is_the_proof();
         for (index, named) in group.iter().enumerate() {
             // In "add tests and `npm test` passes", the verb has taken the first for itself.
             let is_object = index == 0 && group.len() > 1 && is_worked_on(before);
             match &named.thing {
                 Thing::Known(line, purposes) if (should_pass || is_proof) && !is_object => self.take(line, purposes),
-                Thing::Known(line, _) if line.contains(' ') || sentence.words[named.words.start].means == CODE => {
+                Thing::Known(line, _) if line.contains(' ') || !sentence.words[named.words.start].is(ALSO_ENGLISH) => {
                     self.offer(line)
                 }
                 Thing::Code(line) if (should_pass || is_proof) && looks_like_a_command(line) => {
@@ -162,6 +192,7 @@ impl<'a> Search<'a> {
                     self.offer(line)
                 }
                 Thing::Own(purpose) if should_pass && !is_object => add_new(&mut self.wanted, *purpose),
+                Thing::Own(purpose) if around.mentions_an_outcome() => add_new(&mut self.mentioned, *purpose),
                 Thing::SpecialTests if should_pass => self.wants_special_tests = true,
                 _ => {}
             }
@@ -177,6 +208,7 @@ impl<'a> Search<'a> {
         {
             self.take(line, purposes);
         }
+        should_pass.then_some(last.words.end)
     }
 
     fn take(&mut self, line: &str, purposes: &[Purpose]) {

@@ -1,5 +1,6 @@
 //! Which commands may be taken from prose, and where one that has no backticks ends.
 
+use super::Project;
 use super::words::{self, CODE, Word};
 use crate::goal::shell::tools::{self, Purpose};
 use crate::goal::shell::{self, Call, is_in};
@@ -15,7 +16,7 @@ const RISKY_OPTIONS: &str = "--eval --print --import --require --loader --experi
     --script-shell --basetemp --init-script --command --exec -exec -toolexec -vettool -ldflags --registry --userconfig";
 /// English goes on with these, so they are no argument.
 const PROSE: &str = "pass passes passing is are should must and or then to with without until exits succeeds the a \
-    reports returns shows gives runs completes finishes has stays remains works produces exit";
+    reports returns shows gives runs completes finishes has stays remains works produces exit please";
 
 /// Whether a command that is read can start with this word.
 pub fn can_start(word: &str) -> bool {
@@ -74,7 +75,7 @@ pub fn is_read_alike_by_the_shell(line: &str) -> bool {
 }
 
 /// How many of `words` make up a known command that is written without backticks.
-pub fn length(objective: &str, before: &[Word], words: &[Word]) -> Option<usize> {
+pub fn length(objective: &str, before: &[Word], words: &[Word], project: &dyn Project) -> Option<usize> {
     let is_shell = |word: &&Word| word.means != CODE && word.text.is_ascii() && !word.is_pause() && !word.is(PROSE);
     let run = &words[..words.iter().take(MOST_WORDS).take_while(is_shell).count()];
     let is_known = |length: &usize| purposes(words::source(objective, &run[..*length])).is_some();
@@ -89,14 +90,23 @@ pub fn length(objective: &str, before: &[Word], words: &[Word]) -> Option<usize>
         }
         length = length.max(2);
     }
+    // In "fix the pytest fixtures" and "the pytest tests", what follows is English, even if a folder has that name.
+    let takes_paths = !words::ends_with(before, "the our fix") && !words::starts_with(&run[length..], "tests test");
     while let Some(word) = run.get(length) {
         let previous = run[length - 1].text;
         let is_value = previous.starts_with('-') && !previous.contains('=') && !word.is("clean green after before in");
+        let is_value = is_value || (previous, word.text) == ("vitest", "run");
         if word.text == "&&" {
             return Some(
-                length + 1 + self::length(objective, &[], words::first(&words[length + 1..], MOST_WORDS - length))?,
+                length
+                    + 1
+                    + self::length(objective, &[], words::first(&words[length + 1..], MOST_WORDS - length), project)?,
             );
-        } else if !(is_value || word.text.starts_with('-') || word.text.contains(['/', '.', ':', '=', '_'])) {
+        } else if !(is_value
+            || word.text.starts_with('-')
+            || word.text.contains(['/', '.', ':', '=', '_'])
+            || takes_paths && project.has(word.text))
+        {
             break;
         }
         length += 1;

@@ -13,7 +13,12 @@ pub const FAULTS: &str = "errors error warnings warning failures failure issues 
 /// "Pass" goes on with these where it takes no object.
 const AFTER_SUCCESS: &str = ", : and or with without in on for again before after by then cleanly consistently reliably \
     under using across at as so while but too first plus from via within 100% green until every please later all \
-    successfully stop";
+    successfully stop when once now if ok okay today tonight quickly properly fully locally lol \
+    afterwards though";
+/// After a plain "… passes", these make it news and no wish.
+const CIRCUMSTANCES: &str = "locally already currently today yesterday now although though even main master my me \
+    mine here fine when if";
+const MODALS: &str = "must should shall need needs to";
 /// The clause reports, supposes or quotes.
 const NOT_A_WISH: &str = "if whether why how although though currently already today says say said claims claim \
     print prints display displays document documents mention mentions explain badge message pretend assume \
@@ -91,12 +96,41 @@ impl Around<'_, '_> {
         });
         let is_under_other_heading =
             has(self.heading, "reproduce actual currently background context non-goals example not");
-        let rest = first(self.after, 10);
-        let is_report =
-            has(first_clause(rest), "locally already currently today yesterday although though even main master")
-                && !is_wished
-                || has(rest, "but yet") && has(rest, "fail fails crashes broken") && !is_wished;
+        let is_report = !is_wished && when.is_none_or(|at| at == 0) && self.is_news();
         is_told || is_occasion || is_negated || is_under_other_heading || is_report
+    }
+
+    /// "… passes on my machine", "… passes, but the output is wrong".
+    fn is_news(&self) -> bool {
+        let rest = first(self.after, 12);
+        let outcome = skip(rest, LINKING);
+        let is_demanded = has(&rest[..rest.len() - outcome.len()], MODALS)
+            || has(last(last_clause(self.before), 4), FIXING)
+            || self.is_failing_and_to_be_fixed()
+            || has(last(self.before, 4), VERIFYING)
+            || has(self.heading, "done criteria acceptance");
+        let predicate = first_clause(rest).split(|word| word.is("and or then")).next().unwrap_or_default();
+        // "… passes, but don't touch the tests" only adds a term.
+        let contrast = rest.iter().position(|word| word.is("but yet however though"));
+        let is_contrasted =
+            contrast.is_some_and(|at| !starts_with(&rest[at + 1..], "not no do without leave keep stop only please"));
+        let is_placed = has(predicate, CIRCUMSTANCES)
+            || has(last(self.before, 4), "machine laptop locally moment fyi fwiw")
+            || ends_with(skip_back(self.before, ", the all"), "now");
+        !is_demanded && (is_placed || is_contrasted)
+    }
+
+    /// Whether the sentence speaks of the thing's passing or failing at all.
+    pub fn mentions_an_outcome(&self) -> bool {
+        let is_outcome = |word: &Word| word.is(SUCCESS) || word.is("passed fail fails failing broken red");
+        first(self.after, 6).iter().chain(last(self.before, 3)).any(is_outcome)
+    }
+
+    /// "… must pass, and then X", "… is green, X too". `between` starts where the thing that should pass ends.
+    pub fn is_added_on(&self, between: &[Word]) -> bool {
+        let is_link =
+            |word: &Word| word.is(LINKING) || word.is(SUCCESS) || word.is(", and then plus again working same for so");
+        between.iter().all(is_link) && first_clause(skip(self.after, "too as well also please")).is_empty()
     }
 
     fn must_not_break(&self) -> bool {
@@ -117,10 +151,14 @@ impl Around<'_, '_> {
             })
         } else if word.is("exit exits exiting returns return") {
             starts_with(skip(then, "with code status is must"), "0 zero cleanly successfully")
+        } else if word.is("not") {
+            let is_wished = has(last(self.before, 3), WISHES) || starts_with(self.after, MODALS);
+            is_wished && starts_with(then, "break fail regress") && first_clause(&then[1..]).is_empty()
         } else if word.is("no zero 0 without") {
             has(first(then, 3), FAULTS)
         } else {
-            word.is("work works") && then.first().is_none_or(|next| next.is(", and again"))
+            let is_working = word.is("work works") || word.is("working") && has(last(self.before, 3), WISHES);
+            is_working && then.first().is_none_or(|next| next.is(", and again please"))
         }
     }
 
@@ -141,12 +179,24 @@ impl Around<'_, '_> {
             self.before,
             "the all every any remaining existing of our failing broken fail red unit typescript … in",
         );
-        let is_alone = self.after.first().is_none_or(|word| word.is(", : and or without so until but then"));
+        let is_alone = self.after.first().is_none_or(|word| word.is(", : and or without so until but then please"));
         let names_faults = starts_with(skip(first(self.after, 4), "all reports finds"), FAULTS)
             || self.after.first().is_some_and(|word| word.is_chinese() && word.is("fail"));
         let source = skip_back(lead, "from in by reported that");
         let has_its_faults_fixed =
             source.len() < lead.len() && ends_with(source, FAULTS) && has(last(source, 5), FIXING);
-        (ends_with(lead, FIXING) && (is_alone || names_faults)) || has_its_faults_fixed
+        (ends_with(lead, FIXING) && (is_alone || names_faults))
+            || has_its_faults_fixed
+            || self.is_failing_and_to_be_fixed()
+    }
+
+    /// "… is red, please fix".
+    fn is_failing_and_to_be_fixed(&self) -> bool {
+        let state = first_clause(self.after);
+        let order = skip(&self.after[state.len()..], ", please");
+        let is_failing = has(first(state, 3), "fail fails failing red broken") && !has(state, "should must not");
+        is_failing
+            && starts_with(order, "fix")
+            && (skip(order, "fix please").is_empty() || has(first(order, 3), "pass"))
     }
 }

@@ -1,6 +1,6 @@
 //! Finding limits, and telling them from amounts that are part of the task.
 
-use super::quantity::{number, unit};
+use super::quantity::{number, rest_of_duration, unit};
 use super::words::{
     self, CODE, Word, Words, ends_with, first, first_clause, has, last, last_clause, skip, skip_back, starts_with,
 };
@@ -15,9 +15,10 @@ const CUES: &str = "stop stopping abort quit halt pause bail give max maximum mo
 /// All that a clause may hold before its amount and still be about us.
 const LIMIT_WORDS: &str = "please otherwise else just you your yourself have get may can must should use spend take work \
     run try iterate keep going working finish do it this in at a an the of to for after out no not than hard total \
-    overall wall clock time token turn turns iteration iterations tokens is set with about around only goal be : = all either go";
+    overall wall clock time token turn turns iteration iterations tokens is set with about around only goal be : = all either go \
+    hit reach";
 const AFTER_AMOUNT: &str = "and or if total max maximum tops of then even regardless at later inside stop limit cap \
-    budget whichever with without on to elapsed have in still not no finish";
+    budget whichever with without on to elapsed have in still not no finish please";
 /// The starts of the words for turns in other languages, and of English ones that may mean something else.
 const OTHER_TURNS: &str = "turno tour runde rund rond rodada vuelta itera itéra durchl züge giri beurt ход итерац раунд \
     턴 lượt vòng tur putaran attempt tries cycle";
@@ -169,13 +170,11 @@ fn worded(before: &[Word], words: &[Word]) -> Option<Amount> {
         None => return unknown_unit(before, words, named, is_money),
     };
     length += usize::from(attached.is_empty());
-    if let [more, smaller, ..] = &words[length..]
-        && resource == Some(Time)
-        && unit(smaller.means) == Some(Time)
-        && let Some((more, "", _)) = self::number(std::slice::from_ref(more))
+    if resource == Some(Time)
+        && let Some((more, taken)) = rest_of_duration(named, &words[length..])
     {
-        value += &format!(" {more}{}", smaller.means);
-        length += 2;
+        value += &format!(" {more}");
+        length += taken;
     }
     let is_small = (resource == Some(Time) && amount::parse_seconds(&value).is_ok_and(|seconds| seconds < 120))
         || (resource == Some(Tokens) && amount::parse_count(&value).is_ok_and(|count| count < 10_000));
@@ -184,10 +183,32 @@ fn worded(before: &[Word], words: &[Word]) -> Option<Amount> {
         Verdict::Ours if is_small && !has(last(before, 3), "stop") && !has(first(&words[length..], 3), "stop") => {
             Verdict::Unsure
         }
+        // Programs have rounds and iterations too: "bcrypt: max 12 rounds".
+        Verdict::Ours if resource == Some(Turns) && !named.starts_with("turn") && is_under_a_topic(before) => {
+            Verdict::Unsure
+        }
         Verdict::Unsure if words[0].is("a an") && resource == Some(Turns) => Verdict::TheTasks,
         verdict => verdict,
     };
     Some(Amount { resource, value, length, verdict })
+}
+
+fn is_under_a_topic(before: &[Word]) -> bool {
+    let label = &before[..before.len() - last_clause(before).len()];
+    let topic = last_clause(skip_back(label, ":"));
+    ends_with(label, ":") && !has(topic, CUES) && !has(topic, "limits constraints constraint rules note goal done")
+}
+
+/// In "3 rounds of challenge" and "50 iterations to converge", the words after the amount say whose it is.
+fn counts_something_else(lead: &[Word], trail: &[Word]) -> bool {
+    let is_addressed = has(lead, "stop give spend take you work");
+    let has_owner = starts_with(trail, "of") || starts_with(trail, "in on to with") && !is_addressed;
+    let owner = skip(trail, "of in on to with the");
+    has_owner
+        && !starts_with(
+            owner,
+            "work working effort trying wall wall-clock time total all this it your fix finish get do",
+        )
 }
 
 /// "Stop after 5 tries" counts turns, unless the task itself is about trying again.
@@ -244,7 +265,7 @@ fn judge(resource: Option<Resource>, before: &[Word], after: &[Word]) -> Verdict
     let is_stop_later = starts_with(trail, "later") && has(trail, "stop");
     let has_trailing_cue = is_stop_later
         || starts_with(skip(trail, "at or then"), "max maximum most tops limit cap budget inside fewer less stop");
-    let has_cue = has(lead, CUES) || has_trailing_cue || has(lead, "spend have") && has(lead, "you not only");
+    let has_cue = has(lead, CUES) || has_trailing_cue || has(lead, "spend have hit reach") && has(lead, "you not only");
     let is_about_us = lead.iter().all(|word| word.is(CUES) || word.is(LIMIT_WORDS));
     // "Fix the tests within 10 turns": nothing else in such a sentence takes turns.
     let closes_task = is_turns && (has(lead, "pass passing green tests") || is_stop_later && !ends_with(lead, "in"));
@@ -254,7 +275,8 @@ fn judge(resource: Option<Resource>, before: &[Word], after: &[Word]) -> Verdict
     let ends_well =
         (trail.is_empty() || starts_with(trail, AFTER_AMOUNT)) && !has(trail, "per each") && !is_someones_choice;
     let is_alternative = ends_with(&clause[..clause.len() - lead.len()], "or");
-    let may_be_the_tasks = !is_alternative && has(last(before, words::REACH), BOUNDED);
+    let may_be_the_tasks =
+        !is_alternative && has(last(before, words::REACH), BOUNDED) || counts_something_else(lead, trail);
     // "If it isn't done after 30 turns, stop."
     let is_deadline = starts_with(lead, "if") && ends_with(lead, "after") && starts_with(choice, "stop give");
     if ends_well && !may_be_the_tasks && (has_cue && is_about_us || closes_task && is_near_cue || is_deadline) {

@@ -25,6 +25,7 @@ pub trait Project {
     /// Every file that git doesn't ignore. Asked for only when the words call for it.
     fn files(&self) -> &[String];
     fn text(&self, path: &str) -> Option<String>;
+    /// Whether there is such a file or folder.
     fn has(&self, path: &str) -> bool;
     fn has_program(&self, name: &str) -> bool;
 }
@@ -52,7 +53,7 @@ impl Project for Described {
     }
 
     fn has(&self, path: &str) -> bool {
-        self.paths.iter().any(|known| known == path)
+        self.paths.iter().any(|known| std::path::Path::new(known).starts_with(path))
     }
 
     fn has_program(&self, _: &str) -> bool {
@@ -77,7 +78,7 @@ pub struct Reading {
 pub enum Unsure {
     /// A command that may be meant as a check.
     Command(String),
-    /// What should pass, and the commands that fit it, if not exactly one does.
+    /// What may have to pass, and the commands that fit it.
     OwnCommand(&'static str, Vec<String>),
     /// The words, as written.
     Protection(String),

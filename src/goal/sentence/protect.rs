@@ -56,11 +56,15 @@ fn banned<'a>(sentence: &Sentence<'a>) -> impl Iterator<Item = (&'a [Word<'a>], 
     let stated = (0..words.len()).filter_map(move |at| {
         let (before, word, after) = (&words[..at], &words[at], &words[at + 1..]);
         let found = if is_ban(before, word) {
-            let after = skip(after, BEFORE_VERB);
+            let after = skip(skip(after, BEFORE_VERB), "with from");
             let is_passive =
                 word.is("changed modified edited touched altered") || after.first().is_none_or(Word::is_pause);
             if is_passive { subjects(before) } else { objects(after, false) }
+        } else if word.is("touch edit change modify") && ends_with(before, "only") {
+            // A ban on everything else, which no pattern says.
+            Vec::new()
         } else if is_state(word)
+            || word.is("off read") && starts_with(after, "limits only")
             || word.means == "as" && has(last(before, 6), "leave keep") && starts_with(after, "is it they")
         {
             subjects(before)
@@ -78,12 +82,14 @@ fn banned<'a>(sentence: &Sentence<'a>) -> impl Iterator<Item = (&'a [Word<'a>], 
 fn is_ban(before: &[Word], word: &Word) -> bool {
     match word.means {
         "change" | "changing" | "changes" | "modify" | "modifying" | "modifications" | "edit" | "editing" | "edits"
-        | "touch" | "touching" | "alter" | "altering" | "rewrite" | "rewriting" => {
+        | "touch" | "touching" | "alter" | "altering" | "rewrite" | "rewriting" | "mess" | "messing" => {
             ends_with(skip_back(before, BEFORE_VERB), "not without no avoid")
         }
         "changed" | "modified" | "edited" | "touched" | "altered" => {
             has(last(last_clause(before), 8), "not no") && has(last(before, 2), "be is are get")
         }
+        "off" => ends_with(before, "hands"),
+        "out" | "away" => ends_with(before, "stay keep"),
         _ => false,
     }
 }

@@ -25,6 +25,11 @@ fn assert_table(table: &str) {
         if wanted.contains(&"unread") && reading.unsure.iter().any(|unsure| matches!(unsure, Unsure::Limit(..))) {
             found.push("unread".into());
         }
+        let is_offer =
+            |unsure: &Unsure| matches!(unsure, Unsure::Command(_) | Unsure::OwnCommand(..) | Unsure::Protection(_));
+        if wanted.contains(&"offered") && reading.unsure.iter().any(is_offer) {
+            found.push("offered".into());
+        }
         wanted.sort_unstable();
         found.sort_unstable();
         if found != wanted {

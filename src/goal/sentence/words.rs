@@ -235,6 +235,15 @@ impl<'a> Words<'a> {
             "-" | "–" | "/" => self.push(",", start..end),
             "don't" | "don’t" | "dont" | "never" | "cannot" | "can't" | "mustn't" | "shouldn't" | "doesn't"
             | "won't" | "isn't" | "aren't" | "needn't" => self.push("not", start..end),
+            "pls" | "plz" | "thanks" | "thx" | "asap" => self.push("please", start..end),
+            "w/o" => self.push("without", start..end),
+            "w/" => self.push("with", start..end),
+            "em" => self.push("them", start..end),
+            "til" | "till" => self.push("until", start..end),
+            "tho" => self.push("though", start..end),
+            // "Not done unless …".
+            "unless" if ends_with(&self.words, "done finished complete") => self.push("until", start..end),
+            "gotta" => self.push("must", start..end),
             "&" | "+" => self.push("and", start..end),
             word => self.push(word, start..end),
         }
