@@ -25,7 +25,7 @@ pub struct Amendment {
     #[serde(default)]
     pub turn: u64,
     /// How many edits the goal had then.
-    #[serde(default, skip_serializing_if = "super::format::is_default")]
+    #[serde(default)]
     pub edits: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ts: Option<Timestamp>,
