@@ -81,7 +81,7 @@ const PERSON: &[&str] = &[
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
     let code = "(4(?:0[0-48]|13|29)|5[0-2][0-9])";
     let lead = r#"^|\b(?:error|error code|status|status code|http|http/[0-9.]+|rejected)|"(?:code|status)""#;
-    Regex::new(&format!(r"(?m)(?:{lead})[:= (]*{code}(?:$|[ ,)}}\]]|: )")).expect("a valid pattern")
+    Regex::new(&format!(r"(?im)(?:{lead})[:= (]*{code}(?:$|[ ,)}}\]]|: )")).expect("a valid pattern")
 });
 /// How a line opens that is about the agent itself and not about its work.
 static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
@@ -93,6 +93,11 @@ static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
 /// Sorts a host's API error by its HTTP status, if it gave one, and then by its wording.
 pub fn classify(status: Option<u16>, message: &str) -> Fault {
     classify_at(status, message, clock::now())
+}
+
+/// The HTTP status that a message names.
+pub fn stated_status(message: &str) -> Option<u16> {
+    STATUS.captures(message)?[1].parse().ok()
 }
 
 /// Sorts the failure of a command whose output mixes its work with its errors. Only the closing lines count.
@@ -116,7 +121,7 @@ fn classify_at(status: Option<u16>, message: &str, now: Timestamp) -> Fault {
     let opening = text::head(message, 2000);
     let lower = opening.to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-    let status = status.or_else(|| STATUS.captures(&lower)?[1].parse().ok());
+    let status = status.or_else(|| stated_status(&lower));
     let retry_after = reset_time::delay(&lower);
     let quota = || Kind::Quota(reset_time::instant(opening, now));
     let throttle = || if retry_after > Some(LONGEST_THROTTLE) { quota() } else { Kind::RateLimit };

@@ -26,6 +26,8 @@ pub enum Source {
     User,
     /// A notification or a scheduled wake-up.
     Host,
+    /// The host goes on by itself after a usage limit.
+    Restart,
     /// A brief of ours that the host hands back.
     Ours,
 }
@@ -41,7 +43,10 @@ pub fn source(prompt: &str) -> Source {
         return Source::Command(arguments.into());
     }
     let prompt = prompt.trim_start();
-    let automatic = [MARK, NOTIFICATION, LOOP, RESTART, "Stop hook feedback:"];
+    if prompt.starts_with(RESTART) {
+        return Source::Restart;
+    }
+    let automatic = [MARK, NOTIFICATION, LOOP, "Stop hook feedback:"];
     if !prompt.is_empty() && !automatic.iter().any(|opening| prompt.starts_with(opening)) {
         Source::User
     } else if prompt.contains(MARK) {

@@ -31,6 +31,8 @@ struct Record {
     process: Option<Process>,
     /// The conversation has turned to other work, which the goal's fate must not disturb.
     aside: bool,
+    /// It was the goal's work that last met a usage limit, so a restart by the host is the goal's too.
+    limit_wait: bool,
     /// A `/goal` line that waits for "replace" or "queue". That answer approves its commands.
     pending_goal: Option<String>,
     /// A digest of the last goal command, which a second copy of the hook must not run again.
@@ -148,6 +150,11 @@ impl Session {
 
     pub fn is_aside(&self) -> bool {
         self.record().aside
+    }
+
+    /// Returns what was noted before.
+    pub fn replace_limit_wait(&self, is_the_goals: bool) -> bool {
+        self.try_update(|record| std::mem::replace(&mut record.limit_wait, is_the_goals)).unwrap_or(false)
     }
 
     /// Whether no other copy of the hook has taken this prompt.

@@ -82,7 +82,7 @@ impl Live {
                 self.stop_clock();
                 self.drive.host_may_restart = false;
             }
-            return if self.drive.host_may_restart { Effect::Refuse("is paused".into()) } else { Effect::Stopped };
+            return Effect::Stopped;
         }
         // A notification answers no question, and a worker that is at work needs no new brief for it.
         if !is_from_user && (!goal.blockers.is_empty() || self.is_running()) {

@@ -281,3 +281,18 @@ fn the_host_cannot_restart_the_agent_of_a_goal_that_was_paused_meanwhile() {
     chat.hears("something else");
     chat.runs("ls").is_silent();
 }
+
+#[test]
+fn the_host_cannot_restart_the_agent_of_a_goal_that_has_finished_meanwhile() {
+    let chat = Conversation::with_goal("--judge off tidy up");
+    let failed = failure(&chat, "rate_limit", "You've hit your limit");
+    chat.sends(&failed).tells("waiting");
+    let later = chat.after(1000);
+    later.waker(&failed).exits(2);
+    later.stops(crate::support::DONE).tells("Goal complete");
+
+    later.hears(RESTART).answers("The goal has ended");
+
+    later.sends(&failed).is_silent();
+    later.hears(RESTART).is_silent();
+}

@@ -19,7 +19,12 @@ impl Hook<'_> {
             Source::Ours => return Ok(Reply::default()),
             Source::Command(arguments) => return Ok(self.command_once(&prompt.text, arguments)),
             Source::User => std::slice::from_ref(&prompt.text),
-            Source::Host => &[],
+            // The goal may have stopped or even finished since the limit, and then nothing would gate this work.
+            Source::Restart if self.session.replace_limit_wait(false) => match self.woken()? {
+                Reply { action: Action::Pass, .. } => &[],
+                called_off => return Ok(called_off),
+            },
+            Source::Host | Source::Restart => &[],
         };
         let Some(thread) = self.thread() else { return Ok(Reply::default()) };
         let Found::Own(mut locked, mut stored) = self.find(&thread)? else {
@@ -61,7 +66,6 @@ impl Hook<'_> {
                 };
                 Action::Inform(self.brief(stored, whole, heard)).into()
             }
-            Effect::Refuse(_) => Action::Answer(self.news(locked.thread, stored)).into(),
             Effect::Stopped if is_news => Reply::notice(self.news(locked.thread, stored)),
             effect => self.tell_of_pause(&effect, locked.thread, stored),
         })

@@ -61,6 +61,9 @@ impl Hook<'_> {
     }
 
     pub(super) fn failed(&self, payload: &str, fault: &Fault) -> Result<Reply, Error> {
+        if self.thread().is_none() || self.session.is_aside() {
+            self.session.replace_limit_wait(false);
+        }
         self.with_goal(|locked, stored| {
             if self.event.in_subagent || self.answer_duplicate(payload, &mut stored.note.scratch.last_stop).is_some() {
                 return Ok(Reply::default());
@@ -77,11 +80,14 @@ impl Hook<'_> {
                 relief_in: None,
             });
             Ok(match turn::apply(locked, stored, Event::Failed { fault, retries })? {
-                Effect::AwaitQuota { seconds } => Reply::notice(format!(
-                    "Goal: waiting {} for the usage limit to lift. {} stops it.",
-                    amount::rough_duration(seconds),
-                    self.dialect.say("pause")
-                )),
+                Effect::AwaitQuota { seconds } => {
+                    self.session.replace_limit_wait(true);
+                    Reply::notice(format!(
+                        "Goal: waiting {} for the usage limit to lift. {} stops it.",
+                        amount::rough_duration(seconds),
+                        self.dialect.say("pause")
+                    ))
+                }
                 Effect::Retry { seconds } => {
                     Reply::notice(format!("Goal: trying again in {}.", amount::duration(seconds)))
                 }

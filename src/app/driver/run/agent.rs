@@ -110,8 +110,10 @@ impl Agent {
         match (&account.result, finished.code) {
             _ if finished.stopped && account.ended_at.is_none() => Ok(Report::cut_short("stopped in mid-turn")),
             (Some(Err(fault)), code) => match code.and_then(|code| self.host?.status_in_exit_code(code)) {
-                Some(status) => Err(api_error::classify(Some(status), &fault.message)),
-                None => Err(fault.clone()),
+                Some(status) if api_error::stated_status(&fault.message).is_none() => {
+                    Err(api_error::classify(Some(status), &fault.message))
+                }
+                _ => Err(fault.clone()),
             },
             (Some(Ok(())), _) => Ok(Report::read(&account.message())),
             (None, Some(0)) if self.host.is_none() => Ok(Report::read(&account.message())),
