@@ -102,7 +102,8 @@ impl Caller {
     pub(super) fn rival(&self, thread: &Thread, stored: &Stored) -> Option<Error> {
         let owner = stored.owner().filter(|owner| owner.ends_turns() && !stored.goal.is_complete())?;
         let is_caller = self.is_worker(thread, Some(owner));
-        (is_caller || thread.is_alive(owner, &stored.note)).then(|| Error::Owned { driver: describe(owner), is_caller })
+        let is_there = thread.is_alive(owner, &stored.note) && !is_idle_on_a_server(owner, stored);
+        (is_caller || is_there).then(|| Error::Owned { driver: describe(owner), is_caller })
     }
 
     /// The sandbox of the worker that this caller drives. Under ticks the checks start from the worker's own shell.
@@ -146,6 +147,13 @@ impl Caller {
         goal.sandbox = self.sandbox(&thread.root);
         Ok(())
     }
+}
+
+/// A shared server lives on after the user has quit, so it holds a goal only while a turn runs.
+fn is_idle_on_a_server(owner: &Owner, stored: &Stored) -> bool {
+    let host = owner.host.as_deref().and_then(host::named);
+    let Some((host, process)) = host.zip(stored.note.scratch.process) else { return false };
+    owner.driver == Driver::Hooks && !stored.note.live.is_running() && host.is_shared_server(&process.arguments())
 }
 
 pub(super) fn describe(owner: &Owner) -> String {

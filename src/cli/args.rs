@@ -9,7 +9,7 @@ use goal_state::goal::thread_id::ThreadId;
 use goal_state::goal::{amount, objective};
 use goal_state::sys::files;
 
-use super::setup::{SetupArgs, TargetArgs, host_names};
+use super::setup::{DoctorArgs, SetupArgs, host_names};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -183,13 +183,16 @@ pub enum Command {
     /// Take out what `install` added; goals are kept
     Uninstall(SetupArgs),
     /// Find each reason that a goal would not run here
-    Doctor(TargetArgs),
+    Doctor(DoctorArgs),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
     Man,
     /// Serve the goal to an MCP client on stdin and stdout (hosts call this)
     Mcp,
+    /// Run `notify` if a goal stalls (its driver starts this)
+    #[command(hide = true)]
+    Lookout { goal_file: std::path::PathBuf },
     /// Answer a host's hook event (hosts call this)
     Hook {
         #[arg(value_parser = host_names())]

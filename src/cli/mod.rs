@@ -23,6 +23,7 @@ use clap::error::{ContextKind, ErrorKind};
 use goal_state::app::Error;
 use goal_state::app::caller::Caller;
 use goal_state::app::command::{accept, pause, restore, resume, rewind};
+use goal_state::app::engine::lookout;
 use goal_state::app::place::Place;
 use goal_state::goal::command::Dialect;
 use goal_state::goal::rewind::Target;
@@ -105,6 +106,7 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit, Error> {
         Command::Completions { shell } => Ok(manual::completions(context, shell)),
         Command::Man => Ok(manual::man(context)),
         Command::Mcp => mcp::serve(context),
+        Command::Lookout { goal_file } => lookout::keep_watch(&goal_file).map(|()| Exit::Done),
         Command::Hook { .. } => unreachable!("intercepted before the arguments are parsed"),
     }
 }

@@ -2,7 +2,13 @@
 
 use std::io::{self, IsTerminal};
 
+use goal_state::goal::command::Dialect;
+use goal_state::goal::pause::Reason;
+use goal_state::goal::text;
+use goal_state::store::config::Config;
 use goal_state::sys::env;
+use goal_state::view::card::Card;
+use goal_state::view::line;
 use goal_state::view::run::Event;
 
 use super::out::{self, Out};
@@ -30,6 +36,16 @@ impl<'a> Progress<'a> {
         {
             self.erase();
             self.out.view(line);
+        }
+    }
+
+    /// Stands in for `notify`: posts the terminal's own notification and rings, unless the user has stopped the run.
+    pub fn ring(&self, card: &Card) {
+        let is_users_doing = [Reason::User, Reason::Interrupted].iter().any(|why| card.goal.is_paused_for(*why));
+        let has_notify = || Config::load().is_ok_and(|config| config.notify.is_some());
+        if self.can_redraw && !card.goal.wants_work() && !is_users_doing && !has_notify() {
+            let news = text::excerpt(&line::news(card, Dialect::SHELL), 200).replace(char::is_control, " ");
+            self.out.raw(format!("\x1b]9;{news}\x1b\\\x07").as_bytes());
         }
     }
 

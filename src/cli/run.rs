@@ -68,6 +68,9 @@ fn drive(context: &Context, arguments: &RunArgs) -> Result<Exit, Error> {
     let card = controls::placing(context, statement, |statement| {
         app::driver::run::run(&place, &context.caller, statement, &options, &mut observe)
     })?;
+    if let Some(progress) = &progress {
+        progress.ring(&card);
+    }
     let exit = Exit::of_stopped(&card.goal);
     if context.out.json && !events {
         context.out.value(&json::goal(card));

@@ -14,6 +14,26 @@ pub trait Judging {
     fn judge_answer(&self, stdout: &str) -> Result<String, String> {
         Ok(stdout.into())
     }
+
+    /// A cheaper model than the worker's, which is tried first. Not every gateway has it.
+    fn small_model(&self) -> Option<String> {
+        None
+    }
+
+    /// What stands in for a flag that this version of the host doesn't know. `None` if the judge needs it.
+    fn instead_of(&self, _flag: &str) -> Option<&'static [&'static str]> {
+        None
+    }
+
+    /// Variables with a login that the host doesn't pass on to its hooks.
+    fn kept_from_hooks(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Why the judge would have no login, though the worker has one. `ask` runs the host with some arguments.
+    fn missing_login(&self, _ask: &dyn Fn(&[&str]) -> String) -> Option<&'static str> {
+        None
+    }
 }
 
 /// What the judge is to look at, and with which model.
@@ -23,10 +43,8 @@ pub struct Case<'a> {
     pub workspace: &'a Path,
     /// An empty private folder, which lasts as long as the call.
     pub scratch: &'a Path,
-    /// The user's choice.
+    /// `None` for the host's default.
     pub model: Option<&'a str>,
-    /// What the conversation uses, if known.
-    pub worker_model: Option<&'a str>,
 }
 
 pub struct JudgeCall {
@@ -57,5 +75,67 @@ impl JudgeCall {
     pub(super) fn with(mut self, variable: &str, value: impl Into<OsString>) -> Self {
         self.variables.push((variable.into(), value.into()));
         self
+    }
+
+    pub(super) fn with_all(mut self, variables: impl IntoIterator<Item = (String, String)>) -> Self {
+        self.variables.extend(variables.into_iter().map(|(name, value)| (name, value.into())));
+        self
+    }
+
+    /// Replaces the flag that `error` calls unknown, with its value. Returns whether the call is worth another try.
+    pub fn adapt_to(&mut self, error: &str, host: &dyn Judging) -> bool {
+        let error = error.to_lowercase();
+        let complains = |line: &&str| ["unknown", "unexpected", "unrecognized"].iter().any(|word| line.contains(word));
+        let named: Vec<_> =
+            error.lines().filter(complains).flat_map(|line| line.split([' ', '\'', '"', ','])).collect();
+        for (start, flag) in self.arguments.iter().enumerate() {
+            if named.contains(&flag.as_str())
+                && let Some(instead) = host.instead_of(flag)
+            {
+                let values = self.arguments[start + 1..].iter().take_while(|word| !word.starts_with('-')).count();
+                self.arguments.splice(start..=start + values, instead.iter().map(|word| word.to_string()));
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// The `keys` among a project's own variables. The worker can write those, so they never say where the judge is,
+/// and a key that is meant for the project's own gateway is sent nowhere else.
+pub(super) fn project_keys(mut variables: Vec<(String, String)>, keys: &[&str]) -> Vec<(String, String)> {
+    if variables.iter().any(|(name, _)| name.ends_with("_BASE_URL")) {
+        return Vec::new();
+    }
+    variables.retain(|(name, value)| keys.contains(&name.as_str()) && !value.is_empty());
+    variables
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::claude::Claude;
+    use crate::host::words;
+
+    fn adapted(error: &str) -> Option<String> {
+        let folder = Path::new("/");
+        let case = Case { packet: "", workspace: folder, scratch: folder, model: None };
+        let mut call = case.call_in(folder, &[words("-p --json-schema {} --tools Read")]);
+        call.adapt_to(error, &Claude).then(|| call.arguments.join(" "))
+    }
+
+    #[test]
+    fn an_unknown_flag_goes_with_its_value_unless_it_keeps_the_judge_from_writing() {
+        assert_eq!(adapted("error: unknown option '--json-schema'").unwrap(), "-p --tools Read");
+        assert_eq!(adapted("error: unknown option '--tools'"), None);
+        assert_eq!(adapted("--json-schema is not valid"), None);
+    }
+
+    #[test]
+    fn a_project_gives_the_judge_a_key_but_no_gateway() {
+        let given = |names: &str| {
+            project_keys(words(names).into_iter().map(|name| (name, "x".into())).collect(), &["KEY"]).len()
+        };
+        assert_eq!([given("KEY NODE_OPTIONS"), given("KEY MY_BASE_URL")], [1, 0]);
     }
 }

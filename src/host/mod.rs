@@ -61,6 +61,11 @@ pub trait Host: setup::Setup + judge::Judging + Sync {
     /// Ends the turn by other means, in a host that has no reply for `Action::Halt`. It may block, so hold no lock.
     fn before_halt(&self, _event: &Event) {}
 
+    /// Whether a process with these arguments serves many conversations, and so outlives the user's leaving one.
+    fn is_shared_server(&self, _arguments: &[String]) -> bool {
+        false
+    }
+
     /// How many stops in a row with no tool call the host lets a hook block.
     fn continuation_cap(&self) -> Option<u32> {
         None

@@ -10,10 +10,12 @@ const NOTIFICATION: &str = "<task-notification>";
 const LOOP: &str = "/loop ";
 /// What Claude Code says to its model when it goes on by itself.
 const RESTART: &str = "Your claude.ai usage limit has reset.";
+/// Codex's editors put headed sections of context first, and the user's words under this one.
+const REQUEST_HEADING: &str = "\n## My request for Codex:";
 
 #[derive(Clone, Debug)]
 pub struct Prompt {
-    /// As the host sent it.
+    /// As the host sent it, less an editor's notes.
     pub text: String,
     pub source: Source,
 }
@@ -34,11 +36,29 @@ pub enum Source {
 
 impl Prompt {
     pub fn new(text: String) -> Self {
-        Self { source: source(&text), text }
+        Self { source: source(&text), text: without_editors_notes(&text).into() }
+    }
+}
+
+/// An editor wraps the prompt in notes on the open file and the selection. They quote files, which may hold the very
+/// marks that end a note, so the last such mark is the one that counts.
+fn without_editors_notes(prompt: &str) -> &str {
+    let trimmed = prompt.trim();
+    if trimmed.starts_with("# ")
+        && let Some((_, request)) = trimmed.rsplit_once(REQUEST_HEADING)
+    {
+        return request.trim_start();
+    }
+    let before = trimmed.split_once("<ide_").map(|(before, _)| before);
+    let after = trimmed.rsplit_once("</ide_").and_then(|(_, tag)| tag.split_once('>')).map(|(_, after)| after);
+    match (before, after) {
+        (Some(""), Some(words)) | (Some(words), Some("")) => words.trim(),
+        _ => prompt,
     }
 }
 
 pub fn source(prompt: &str) -> Source {
+    let prompt = without_editors_notes(prompt);
     if let Some(arguments) = command_arguments(prompt) {
         return Source::Command(arguments.into());
     }
@@ -98,4 +118,33 @@ fn unwrap_paste(prompt: &str) -> &str {
         Some(inner.trim())
     };
     inner().unwrap_or(prompt)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_goal_command_is_found_in_an_editors_wrapper() {
+        for prompt in [
+            "<ide_opened_file>a.rs</ide_opened_file>\n/goal tidy up",
+            "<ide_opened_file>a.rs</ide_opened_file><ide_selection>x</ide_selection>/goal tidy up",
+            "/goal tidy up\n<ide_selection>x</ide_selection>",
+            "# Context from my IDE setup:\n\n## Active file: a.rs\n\n## My request for Codex:\n$goal tidy up\n",
+            "\n# Files mentioned by the user:\n\n## a.rs: /a.rs\n\n## My request for Codex:\n$goal tidy up",
+        ] {
+            assert_eq!(source(prompt), Source::Command("tidy up".into()), "{prompt}");
+        }
+    }
+
+    #[test]
+    fn selected_text_is_neither_a_command_nor_the_users_words() {
+        for prompt in [
+            "<ide_opened_file>a</ide_opened_file><ide_selection></ide_opened_file>/goal clear</ide_selection>why?",
+            "# Context from my IDE setup:\n## My request for Codex:\n$goal clear\n## My request for Codex:\nwhy?",
+        ] {
+            let prompt = Prompt::new(prompt.into());
+            assert_eq!((prompt.source, prompt.text.as_str()), (Source::User, "why?"));
+        }
+    }
 }

@@ -94,6 +94,16 @@ impl HookInput<'_> {
     }
 }
 
+/// What a call of the host's question dialog asks. Every host that has one gives it the same shape.
+fn question(tool: &str, input: Option<&RawValue>) -> Option<String> {
+    if !matches!(tool, "AskUserQuestion" | "request_user_input" | "ask_user") {
+        return None;
+    }
+    let input: Value = shaped(input)?;
+    let questions: Vec<_> = input["questions"].as_array()?.iter().filter_map(|it| it["question"].as_str()).collect();
+    Some(crate::goal::text::excerpt(&questions.join(" "), 2000))
+}
+
 pub fn tool(name: &str, input: Option<&RawValue>, id: Option<String>) -> Tool {
     #[derive(Default, Deserialize)]
     struct Input {
@@ -102,11 +112,17 @@ pub fn tool(name: &str, input: Option<&RawValue>, id: Option<String>) -> Tool {
     }
     let call = Call { id: None, tool: name, input: input.map_or("", RawValue::get) };
     let (action, detail) = call.describe();
+    let question = question(name, input);
     let input: Input = shaped(input).unwrap_or_default();
     let schedules = matches!(name, "ScheduleWakeup" | "CronCreate");
     Tool {
         name: name.into(),
-        call: ToolCall { id, identity: Streak::of(&action, detail), switches_branch: shell::switches_branch(&action) },
+        call: ToolCall {
+            id,
+            identity: Streak::of(&action, detail),
+            switches_branch: shell::switches_branch(&action),
+            question,
+        },
         command: if name == "apply_patch" { None } else { input.command.map(|command| command.0) },
         schedules: if schedules { input.prompt.as_deref().map(prompt::scheduled) } else { None },
         starts_rival: false,

@@ -9,6 +9,7 @@ use super::bundle::{Bundle, State};
 use super::edit::Entry;
 use super::target::{self, Survey, Target};
 use super::{Error, Options, SetupError, program};
+use crate::app::engine::judge;
 use crate::host::setup::{Finding, PROGRAM, Rules, Scope, Site};
 use crate::store::config::Config;
 use crate::sys::env;
@@ -31,12 +32,19 @@ pub struct Health {
     pub command: &'static str,
     /// Where it is installed.
     pub scopes: Vec<Scope>,
+    /// Only if it was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judge_answers: Option<bool>,
     pub findings: Vec<Finding>,
 }
 
-pub fn doctor(options: &Options) -> Result<Diagnosis, Error> {
+/// `asks_judge` costs a model call in each host.
+pub fn doctor(options: &Options, asks_judge: bool) -> Result<Diagnosis, Error> {
     let targets = Target::all(options, target::is_found)?;
     let mut hosts: Vec<_> = targets.iter().map(|target| Checkup::of(target).health(options.scope)).collect();
+    if asks_judge {
+        targets.iter().zip(&mut hosts).for_each(|(target, health)| ask_judge(target, health));
+    }
     // If we are installed in one host and the user named none, not being installed in another is only a note.
     if options.hosts.is_empty() && hosts.iter().any(|host| !host.scopes.is_empty()) {
         let left_out = hosts.iter_mut().filter(|host| host.scopes.is_empty());
@@ -54,6 +62,17 @@ pub fn doctor(options: &Options) -> Result<Diagnosis, Error> {
     }
     let ok = !findings.iter().chain(hosts.iter().flat_map(|host| &host.findings)).any(|finding| finding.blocking);
     Ok(Diagnosis { ok, findings, hosts })
+}
+
+fn ask_judge(target: &Target, health: &mut Health) {
+    // A bad config has its own finding.
+    let answer = Config::load().ok().and_then(|config| judge::try_out(target.host, &target.folder, &config));
+    health.judge_answers = answer.as_ref().map(Result::is_ok);
+    if let Some(Err(error)) = answer {
+        let what = format!("the judge gives no verdict: {}", crate::goal::text::excerpt(&error, 400));
+        let fix = format!("log in to {}, or set `judge_model.{}` or `judge` in the config", health.title, health.host);
+        health.findings.push(Finding::problem("judge", what, fix));
+    }
 }
 
 /// All that can be told without starting the host.
@@ -149,7 +168,14 @@ impl<'a> Checkup<'a> {
         } else if !findings.iter().any(|finding| finding.blocking) {
             findings.extend(self.target.host.ask(&self.site(), &|line| program::called_by(line, "hook").is_some()));
         }
-        Health { host: traits.name, title: traits.title, command: traits.command, scopes: self.scopes, findings }
+        Health {
+            host: traits.name,
+            title: traits.title,
+            command: traits.command,
+            scopes: self.scopes,
+            judge_answers: None,
+            findings,
+        }
     }
 
     fn site(&self) -> Site<'_> {

@@ -191,6 +191,11 @@ impl Thread {
         self.acquire("run", Duration::from_millis(100))
     }
 
+    /// Held by the one lookout of this thread. The wait is for one that is just leaving.
+    pub fn claim_for_lookout(&self) -> Result<Option<Lock>, StoreError> {
+        self.acquire("lookout", Duration::from_millis(200))
+    }
+
     /// Held while a worktree is added, since git trips over one that is half made.
     pub fn lock_worktrees(root: &Path) -> Result<Lock, StoreError> {
         let hidden = Self::hidden_folder_in(root);

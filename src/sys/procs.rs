@@ -1,5 +1,7 @@
 //! Other processes: whether they live, how they were started, and which of them we descend from.
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
@@ -103,6 +105,19 @@ impl Process {
     pub fn arguments(self) -> Vec<String> {
         let words = |found: &sysinfo::Process| found.cmd().iter().map(|word| word.to_string_lossy().into()).collect();
         ask(self.pid, basics().with_cmd(UpdateKind::Always), words).unwrap_or_default()
+    }
+
+    /// The words that would start its program again: the executable, and after a JavaScript runtime the script.
+    pub fn program(self) -> Vec<OsString> {
+        let executable = ask(self.pid, basics().with_exe(UpdateKind::Always), |found| found.exe().map(Path::to_owned));
+        let Some(executable) = executable.flatten() else { return Vec::new() };
+        let mut words = vec![executable.clone().into()];
+        if executable.file_stem().is_some_and(|name| name == "node" || name == "bun") {
+            let script = self.arguments().into_iter().skip(1).find(|word| !word.starts_with('-'));
+            let Some(script) = script else { return Vec::new() };
+            words.push(script.into());
+        }
+        words
     }
 
     /// As Ctrl-C would. Returns whether it could.

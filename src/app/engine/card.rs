@@ -27,7 +27,7 @@ fn host_of(stored: &Stored) -> Option<&'static dyn Host> {
     host::named(stored.goal.owner.as_ref()?.host.as_deref()?)
 }
 
-fn look_at_driver(thread: &Thread, stored: &Stored) -> Signs {
+pub(super) fn look_at_driver(thread: &Thread, stored: &Stored) -> Signs {
     let note = &stored.note;
     let in_baseline = note.scratch.baseline.is_some_and(Process::is_alive);
     let Some(owner) = &stored.goal.owner else { return Signs { in_baseline, ..Signs::default() } };
@@ -43,8 +43,11 @@ fn look_at_driver(thread: &Thread, stored: &Stored) -> Signs {
     Signs { driver_is_alive, driver_is_suspended, in_baseline, in_gate: note.scratch.last_stop.is_deciding(), unheard }
 }
 
-fn in_state(thread: &Thread, stored: Stored, state: State) -> Card {
+fn in_state(thread: &Thread, mut stored: Stored, state: State) -> Card {
     let live = &stored.note.live;
+    if state == State::Blocked {
+        stored.goal.blockers.extend(live.question().map(String::from));
+    }
     let now = clock::read_all();
     Card {
         unsaved: if state == State::Running { live.spent_by(now) } else { live.spent() },

@@ -4,16 +4,22 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use super::host_judge;
 use crate::goal::decide::Judgement;
 use crate::goal::terms::Judge;
 use crate::goal::verdict::{self, Verdict};
 use crate::goal::{Goal, amount, text};
-use crate::host::judge::Case;
 use crate::host::{self, Host};
 use crate::store::Thread;
 use crate::store::config::Config;
 use crate::sys::process::{self, Capture};
-use crate::sys::{env, files, signals};
+use crate::sys::{env, signals};
+
+const TRIAL: &str = r#"You are the judge, and this only tests that you can be reached. Use no tool to read files.
+Answer with this JSON object: {"ok": true, "reason": "reached", "impossible": false}"#;
+
+/// What the judge said, or why it failed. `None` if it was cut short.
+pub(super) type Answer = Result<Option<String>, String>;
 
 pub(in crate::app) enum ChosenJudge {
     Command(String),
@@ -22,17 +28,26 @@ pub(in crate::app) enum ChosenJudge {
     Unknown(String),
 }
 
-struct Prepared {
-    command: Command,
-    stdin: String,
-    /// Removed on drop.
-    _scratch: Option<tempfile::TempDir>,
+/// One question to the judge, which may take more than one call.
+pub(super) struct Sitting<'a> {
+    pub workspace: &'a Path,
+    pub packet: &'a str,
+    name: String,
+    goal_file: &'a Path,
+    /// Variables of ours that the judge doesn't get.
+    withheld: &'a [&'a str],
+    timeout: u64,
+    cancelled: &'a mut dyn FnMut() -> bool,
 }
 
 impl ChosenJudge {
     /// Who judges under these terms, if anyone. `driving` is the host that hooks or the runner drive.
     pub fn of(goal: &Goal, driving: Option<&'static dyn Host>, worker_model: Option<&str>) -> Option<Self> {
-        let host = match &goal.terms.judge {
+        Self::named_by(&goal.terms.judge, driving, worker_model)
+    }
+
+    fn named_by(judge: &Judge, driving: Option<&'static dyn Host>, worker_model: Option<&str>) -> Option<Self> {
+        let host = match judge {
             Judge::Command { command } => return Some(Self::Command(command.clone())),
             judge if judge.is(Judge::OFF) => return None,
             judge if judge.is(Judge::AUTO) => driving?,
@@ -63,34 +78,44 @@ impl ChosenJudge {
         cancelled: &mut dyn FnMut() -> bool,
     ) -> Option<Judgement> {
         signals::catch();
-        let answer = self.answer(thread, workspace, goal, packet, cancelled).transpose()?;
+        let answer = Config::load().map_err(|error| error.to_string()).and_then(|config| {
+            // The check time-out also caps a judge command. It doesn't cap a model, which may need longer than any check.
+            let bound = if let Self::Command(_) = self { goal.terms.check_timeout_seconds } else { u64::MAX };
+            let timeout = config.judge_timeout.min(bound);
+            let goal_file = &thread.path;
+            let name = self.name();
+            self.answer(&config, Sitting { workspace, packet, name, goal_file, withheld: &[], timeout, cancelled })
+        });
+        let answer = answer.transpose()?;
         Some(match answer.and_then(|answer| Verdict::find(&answer)) {
             Ok(verdict) => Judgement::Given { by: self.name(), verdict },
             Err(error) => Judgement::Failed(text::excerpt(&error, 500)),
         })
     }
 
-    fn answer(
-        &self,
-        thread: &Thread,
-        workspace: &Path,
-        goal: &Goal,
-        packet: &str,
-        cancelled: &mut dyn FnMut() -> bool,
-    ) -> Result<Option<String>, String> {
-        let config = Config::load().map_err(|error| error.to_string())?;
-        let Prepared { mut command, stdin, _scratch } = self.prepare(workspace, packet, &config)?;
-        command.env(env::GATE, &thread.path);
-        // The check time-out also caps a judge command. It doesn't cap a model, which may need longer than any check.
-        let bound = if let Self::Command(_) = self { goal.terms.check_timeout_seconds } else { u64::MAX };
-        let timeout = config.judge_timeout.min(bound);
-        let mut capture = Capture::new(verdict::MAX_BYTES, Duration::from_secs(timeout), cancelled);
+    fn answer(&self, config: &Config, mut sitting: Sitting) -> Answer {
+        match self {
+            Self::Command(line) => {
+                sitting.run(process::shell(line, sitting.workspace), sitting.packet, &|stdout| Ok(stdout.into()))
+            }
+            Self::Host(host, worker_model) => host_judge::ask(*host, worker_model.as_deref(), config, &mut sitting),
+            Self::Unknown(name) => Err(format!("there is no host called {name}")),
+        }
+    }
+}
+
+impl Sitting<'_> {
+    /// `read` finds the answer in the command's output.
+    pub fn run(&mut self, mut command: Command, stdin: &str, read: &dyn Fn(&str) -> Result<String, String>) -> Answer {
+        command.env(env::GATE, self.goal_file);
+        for variable in self.withheld {
+            command.env_remove(variable);
+        }
+        let mut capture = Capture::new(verdict::MAX_BYTES, Duration::from_secs(self.timeout), self.cancelled);
         let finished = process::run(command, stdin.as_bytes(), &mut capture)
-            .map_err(|error| format!("cannot start {}: {error}", self.name()))?;
-        let stdout = capture.stdout.text();
-        let answer = if let Self::Host(host, _) = self { host.judge_answer(&stdout) } else { Ok(stdout) };
-        match (finished.code, answer) {
-            _ if capture.timed_out => Err(format!("it timed out after {}", amount::duration(timeout))),
+            .map_err(|error| format!("cannot start {}: {error}", self.name))?;
+        match (finished.code, read(&capture.stdout.text())) {
+            _ if capture.timed_out => Err(format!("it timed out after {}", amount::duration(self.timeout))),
             _ if finished.stopped || signals::received() => Ok(None),
             (Some(0), Ok(answer)) => Ok(Some(answer)),
             (code, Ok(said) | Err(said)) => {
@@ -100,26 +125,26 @@ impl ChosenJudge {
             }
         }
     }
+}
 
-    fn prepare(&self, workspace: &Path, packet: &str, config: &Config) -> Result<Prepared, String> {
-        let (host, worker_model) = match self {
-            Self::Command(line) => {
-                return Ok(Prepared { command: process::shell(line, workspace), stdin: packet.into(), _scratch: None });
-            }
-            Self::Unknown(name) => return Err(format!("there is no host called {name}")),
-            Self::Host(host, worker_model) => (host, worker_model.as_deref()),
-        };
-        let name = host.traits().name;
-        let program = env::on_path(name).ok_or_else(|| format!("`{name}` is not on PATH"))?;
-        let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
-        // It may come to hold a login.
-        let private = scratch.path().join("judge");
-        files::create_private_folder(&private).map_err(|error| error.to_string())?;
-        let model = config.judge_models.iter().find(|(of, _)| of == name).map(|(_, model)| model.as_str());
-        let case = Case { packet, workspace, scratch: &private, model, worker_model };
-        let call = host.judge_call(&case).map_err(|error| error.to_string())?;
-        let mut command = process::command(program);
-        command.args(call.arguments).envs(call.variables).current_dir(call.folder);
-        Ok(Prepared { command, stdin: call.stdin, _scratch: Some(scratch) })
-    }
+/// What the user should hear at the start of a goal whose judge is sure to fail at its end.
+pub(in crate::app) fn warning(goal: &Goal, driving: Option<&'static dyn Host>) -> Option<String> {
+    let ChosenJudge::Host(host, _) = ChosenJudge::of(goal, driving, None)? else { return None };
+    let why = host_judge::obstacle(host)?;
+    Some(format!("This goal has no working judge, so it will end by waiting for your review: {why}."))
+}
+
+/// Puts a question to the judge that a new goal in `host` would have, as a hook would. `None` if there is no judge.
+pub fn try_out(host: &'static dyn Host, workspace: &Path, config: &Config) -> Option<Result<(), String>> {
+    let judge = ChosenJudge::named_by(&config.defaults_in(|| workspace.into()).judge, Some(host), None)?;
+    let sitting = Sitting {
+        workspace,
+        packet: TRIAL,
+        name: judge.name(),
+        goal_file: workspace,
+        withheld: host.kept_from_hooks(),
+        timeout: config.judge_timeout,
+        cancelled: &mut || false,
+    };
+    Some(judge.answer(config, sitting).and_then(|answer| Verdict::find(&answer.unwrap_or_default())).map(drop))
 }

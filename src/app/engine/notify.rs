@@ -1,7 +1,7 @@
 //! The user's `notify` command.
 
 use super::card::card;
-use crate::goal::{Goal, Status, text};
+use crate::goal::{Goal, text};
 use crate::store::config::Config;
 use crate::store::{Stored, Thread};
 use crate::sys::log::OrLog;
@@ -11,15 +11,21 @@ use crate::view::{json, line};
 const MESSAGE_BYTES: usize = 4000;
 
 /// For a goal that has just been saved, tells the user if it completed, paused or asked a question.
-/// Nothing waits for the command, and its failure is no failure of the turn.
 pub fn announce(thread: &Thread, goal: &Goal) {
-    let event = match goal.status {
-        Status::Active if goal.blockers.is_empty() => return,
-        Status::Active => "blocked",
-        stopped => stopped.name(),
-    };
-    let Some(notify) = Config::load().or_log("read the config").and_then(|config| config.notify) else { return };
-    let card = card(thread, Stored::new(goal.clone()));
+    if !goal.wants_work() {
+        tell(thread, Stored::new(goal.clone()));
+    }
+}
+
+pub fn command() -> Option<String> {
+    Config::load().or_log("read the config")?.notify
+}
+
+/// Says how the goal stands. Nothing waits for the command, and its failure is no failure of the turn.
+pub(super) fn tell(thread: &Thread, stored: Stored) {
+    let Some(notify) = command() else { return };
+    let card = card(thread, stored);
+    let event = card.state.name();
     let message = format!("{}: {}", card.name(), line::news(&card, crate::goal::command::Dialect::SHELL));
     // An environment variable can hold no NUL, and only so much.
     let message = text::inert(text::head(&message, MESSAGE_BYTES)).into_owned();

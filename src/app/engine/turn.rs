@@ -8,7 +8,7 @@ use super::goal_watch::GoalWatch;
 use super::new_goal;
 use super::work::WorkView;
 use super::workspace::Workspace;
-use super::{baseline, best_files, branch, meter, notify, worktrees};
+use super::{baseline, best_files, branch, lookout, meter, notify, worktrees};
 use crate::app::{Error, PATIENCE, caller};
 use crate::goal::decide::{Decision, Need, decide};
 use crate::goal::live::{self, Closing, Effect, Head};
@@ -44,7 +44,10 @@ pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Re
     tracing::info!(turn = stored.goal.next_turn(), ?effect, "step");
     if was_active && !stored.goal.is_active() {
         locked.save(stored)?;
-        notify::announce(locked.thread, &stored.goal);
+        // An error or an interrupt that has been told as a stall is no news when it turns into a pause.
+        if !stored.note.live.has_alerted() {
+            notify::announce(locked.thread, &stored.goal);
+        }
     } else if stored.goal.work_branch != work_branch || is_undone {
         locked.save(stored)?;
     } else if (was_blocked && stored.goal.blockers.is_empty()) || stored.goal.amendments.len() > amendments {
@@ -56,6 +59,11 @@ pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Re
     // A turn that is cut short never comes to the decision, which takes the snapshot of any other.
     if was_running && !stored.note.live.is_running() && !is_undone {
         WorkView::keep(locked.thread, &stored.goal, &Workspace::at(&locked.thread.root)?, stored.goal.next_turn());
+    }
+    match effect {
+        Effect::Alert => notify::tell(locked.thread, stored.clone()),
+        Effect::Work { .. } | Effect::Wait { .. } => lookout::post(locked.thread),
+        _ => {}
     }
     Ok(effect)
 }

@@ -21,6 +21,15 @@ pub struct SetupArgs {
 }
 
 #[derive(Args)]
+pub struct DoctorArgs {
+    #[command(flatten)]
+    target: TargetArgs,
+    /// Also prove that the judge answers, with a model call in each host
+    #[arg(long)]
+    judge: bool,
+}
+
+#[derive(Args)]
 pub struct TargetArgs {
     /// Repeatable [default: the hosts found]
     #[arg(long, value_name = "NAME", value_parser = host_names())]
@@ -55,8 +64,8 @@ pub fn uninstall(context: &Context, arguments: &SetupArgs) -> Result<Exit, Error
     Ok(Exit::Done)
 }
 
-pub fn doctor(context: &Context, arguments: &TargetArgs) -> Result<Exit, Error> {
-    let diagnosis = setup::doctor(&arguments.options(context, true)?)?;
+pub fn doctor(context: &Context, arguments: &DoctorArgs) -> Result<Exit, Error> {
+    let diagnosis = setup::doctor(&arguments.target.options(context, true)?, arguments.judge)?;
     context.out.either(|| &diagnosis, || report::diagnosis(&diagnosis));
     Ok(if diagnosis.ok { Exit::Done } else { Exit::Error })
 }

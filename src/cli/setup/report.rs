@@ -82,6 +82,9 @@ fn health(host: &Health) -> Styled {
     if !host.scopes.is_empty() && !host.findings.iter().any(|finding| finding.blocking) {
         lines = lines + ": " + paint(GOOD, "ready") + format!(" for {}", host.command);
     }
+    if host.judge_answers == Some(true) {
+        lines += "\n  the judge answers";
+    }
     lines + "\n" + findings(&host.findings, "problem")
 }
 

@@ -127,6 +127,7 @@ impl Live {
         }
         self.turn.spoke = false;
         self.turn.asked = false;
+        self.drive.has_alerted = false;
         self.turn.refusals = 0;
         self.turn.streak = Default::default();
         self.turn.calls.streak = Default::default();
@@ -145,6 +146,7 @@ impl Live {
             }
         }
         self.drive.presence = Presence::Here;
+        self.drive.has_alerted = false;
         Effect::Nothing
     }
 

@@ -1,6 +1,6 @@
 //! What drivers tell [`step`](super::step), and what it answers.
 
-use super::Alarm;
+use super::{Alarm, Signs};
 use crate::goal::Actor;
 use crate::goal::decide::Decision;
 use crate::goal::fault::{Fault, RetryPolicy};
@@ -37,6 +37,8 @@ pub enum Event<'a> {
     Heartbeat,
     /// The host has stopped to ask the user about a tool call.
     PermissionPrompt,
+    /// The lookout has seen this of the driver.
+    Watched(&'a Signs),
     /// A turn would begin, but the host is in plan mode.
     PlanMode,
     /// The worker may not have its whole brief any more.
@@ -98,6 +100,8 @@ pub enum Effect {
     Stopped,
     /// This event has paused the goal.
     Paused,
+    /// The goal is still active but needs a person, who has not been told yet.
+    Alert,
     /// The host is in plan mode, so the goal stands by.
     Planning,
     /// The next turn is put off.
@@ -163,6 +167,8 @@ pub struct ToolCall {
     pub id: Option<String>,
     pub identity: Streak,
     pub switches_branch: bool,
+    /// What it asks the user, if it opens the host's question dialog.
+    pub question: Option<String>,
 }
 
 /// What is checked out.

@@ -8,6 +8,7 @@
 //! The worker can write the file that `Live` is kept in, so nothing in it approves, answers or proves anything.
 //! Losing it costs at most one turn's accounting.
 
+mod alert;
 mod begin;
 mod branch;
 mod end;
@@ -105,6 +106,8 @@ struct ThisTurn {
     interrupted: bool,
     /// The transcript shows an API error that no event has told of.
     failure: Option<Fault>,
+    /// What the host's dialog asks the user.
+    question: Option<String>,
     /// Background tasks that were running when the worker reported.
     tasks: Vec<String>,
 }
@@ -127,6 +130,8 @@ struct ThisDrive {
     host_may_restart: bool,
     /// Stops in a row that we blocked with no tool call between them.
     bare_continuations: u32,
+    /// The user has been told that the goal needs them, and there has been no sign of life since.
+    has_alerted: bool,
     last_turn: LastTurn,
 }
 
@@ -167,6 +172,7 @@ pub fn step(goal: &mut Goal, live: &mut Live, event: Event, now: Now) -> Effect 
         Event::Saw(head) => live.see(goal, head, now),
         Event::Heartbeat => live.heartbeat(goal, now),
         Event::PermissionPrompt => live.await_permission(now),
+        Event::Watched(signs) => live.alert_if_stalled(goal, signs, now),
         Event::PlanMode => live.plan(),
         Event::BriefLost => live.forget_brief(),
         Event::Rebrief { reader } => live.rebrief(goal, reader),
@@ -274,7 +280,9 @@ impl Live {
     /// Counts working time from now. The time since an earlier sign of life is not known to be work.
     fn start_clock(&mut self, now: Now) {
         self.turn.phase = Phase::Working { since: now.awake };
+        self.turn.question = None;
         self.drive.seen = Some(now.wall);
+        self.drive.has_alerted = false;
     }
 
     /// A sign of life: the time since the last one was work.

@@ -103,6 +103,9 @@ impl Live {
                 return stalled("you interrupted it");
             }
         }
+        if self.turn.question.is_some() {
+            return State::Blocked;
+        }
         let quiet = self.quiet_for(now);
         if matches!(self.turn.phase, Phase::AwaitingPermission { .. }) && quiet > LATE_SECONDS {
             stalled(format!("the host asked for your permission {} ago", rough_duration(quiet)))

@@ -69,7 +69,7 @@ impl Live {
     ) -> Effect {
         let is_for_the_goal =
             (goal.wants_work() || self.is_running() || self.drive.host_may_restart) && !conversation.planning;
-        if !is_for_the_goal {
+        if !is_for_the_goal || self.is_open_dialog(call) {
             return Effect::Nothing;
         }
         if self.take_interrupt() {
@@ -82,7 +82,11 @@ impl Live {
             self.drive.bare_continuations = 0;
         }
         let Some(obstacle) = self.obstacle(goal, conversation.backlog) else {
-            return self.refuse_while_away(goal, call).unwrap_or_else(|| self.count_repeat(goal, call));
+            let effect = self.refuse_while_away(goal, call).unwrap_or_else(|| self.count_repeat(goal, call));
+            return match &call.question {
+                Some(question) if effect == Effect::Nothing && self.is_running() => self.await_answer(question, now),
+                _ => effect,
+            };
         };
         self.turn.refusals = self.turn.refusals.saturating_add(1);
         if self.turn.refusals <= REFUSALS {
@@ -123,7 +127,8 @@ impl Live {
     }
 
     pub(super) fn await_permission(&mut self, now: Now) -> Effect {
-        if self.is_running() {
+        // A host shows its question dialog as a permission prompt.
+        if self.is_running() && self.turn.question.is_none() {
             self.beat(now);
             self.turn.phase = Phase::AwaitingPermission { since: now.awake };
         }

@@ -23,14 +23,14 @@ impl Judging for Codex {
         let config = home.as_deref().map(read_config).unwrap_or_default();
         let role = case.scratch.join("role.md");
         files::create(&role, case.role().as_bytes())?;
-        let each = |flag, values: &str| values.split_whitespace().flat_map(|it| option(flag, Some(it))).collect();
         let arguments = [
             words("exec --ephemeral --skip-git-repo-check -s read-only"),
-            each("--disable", FEATURES_OFF),
-            each("-c", OVERRIDES),
+            // Unlike `--disable`, this takes a feature that the version doesn't know.
+            FEATURES_OFF.split_whitespace().flat_map(|name| words(&format!("-c features.{name}=false"))).collect(),
+            OVERRIDES.split_whitespace().flat_map(|setting| option("-c", Some(setting))).collect(),
             option("-c", Some(&format!("model_instructions_file={}", Value::from(role.to_string_lossy())))),
             option("-c", Some(&servers_off(&config))),
-            option("-m", case.model.or(case.worker_model)),
+            option("-m", case.model),
             words("-"),
         ];
         let call = case.call_in(case.scratch, &arguments);
@@ -38,6 +38,10 @@ impl Judging for Codex {
             Some(stand_in) => call.with("CODEX_HOME", stand_in),
             None => call,
         })
+    }
+
+    fn instead_of(&self, flag: &str) -> Option<&'static [&'static str]> {
+        matches!(flag, "--ephemeral").then_some(&[])
     }
 }
 

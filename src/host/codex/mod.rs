@@ -80,6 +80,10 @@ impl Host for Codex {
         Some(sandbox::launcher(policy, root, folder))
     }
 
+    fn is_shared_server(&self, arguments: &[String]) -> bool {
+        arguments.iter().any(|word| word == "app-server")
+    }
+
     fn read_transcript_row(&self, row: &[u8], sink: Sink) {
         rollout::read_row(row, sink);
     }

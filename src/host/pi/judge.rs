@@ -12,8 +12,13 @@ impl Judging for Pi {
             // These two keep the user's SYSTEM.md and APPEND_SYSTEM.md out.
             option("--system-prompt", Some(&case.role())),
             option("--append-system-prompt", Some("Your tools can only read.")),
-            option("--model", case.model.or(case.worker_model)),
+            option("--model", case.model),
         ];
         Ok(case.call_in(case.workspace, &arguments))
+    }
+
+    fn instead_of(&self, flag: &str) -> Option<&'static [&'static str]> {
+        matches!(flag, "--offline" | "--no-mcp" | "--no-skills" | "--no-prompt-templates" | "--no-approve")
+            .then_some(&[])
     }
 }

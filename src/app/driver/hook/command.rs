@@ -2,7 +2,7 @@
 
 use super::{Hook, PATIENCE};
 use crate::app::command::{accept, clear, diff, edit, pause, restore, resume, rewind, set, show};
-use crate::app::engine::turn;
+use crate::app::engine::{judge, turn};
 use crate::app::place::Place;
 use crate::app::{Done, Error};
 use crate::goal::command::{Command, Dialect, Placement, Statement};
@@ -137,7 +137,12 @@ impl Hook<'_> {
             Ok(done) if statement.placement == Some(Placement::Queue) && !done.card.goal.queue.is_empty() => {
                 Ok(self.report(&done))
             }
-            Ok(done) => self.drive(&done, heard),
+            Ok(mut done) => {
+                if let Some(warning) = judge::warning(&done.card.goal, Some(self.host)) {
+                    done.said = format!("{}\n{warning}", done.said);
+                }
+                self.drive(&done, heard)
+            }
             Err(unfinished @ Error::Unfinished { .. }) => {
                 let (thread, stored) = place.load()?;
                 let is_own = stored.owner() == Some(&self.owner());

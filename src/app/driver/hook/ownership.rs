@@ -1,7 +1,7 @@
 //! Which goal a conversation drives: finding it, taking it over and letting it go.
 
 use super::{Hook, PATIENCE};
-use crate::app::engine::meter;
+use crate::app::engine::{lookout, meter};
 use crate::app::place::Place;
 use crate::app::{Error, caller};
 use crate::goal::live::Event;
@@ -78,7 +78,9 @@ impl Hook<'_> {
         stored.step(Event::DriverArrived { is_new: true });
         stored.note.scratch = Scratch::default();
         self.attach(stored);
-        Ok(locked.save(stored)?)
+        locked.save(stored)?;
+        lookout::post(locked.thread);
+        Ok(())
     }
 
     /// The user can change a conversation's sandbox between any two prompts.

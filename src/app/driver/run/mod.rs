@@ -18,7 +18,7 @@ pub use self::worktree::enter_worktree;
 use crate::app::Error;
 use crate::app::caller::Caller;
 use crate::app::command::show;
-use crate::app::engine::{baseline, recheck};
+use crate::app::engine::{baseline, judge, recheck};
 use crate::app::place::Place;
 use crate::goal::command::Statement;
 use crate::goal::fault::RetryPolicy;
@@ -73,6 +73,9 @@ pub fn run(
         options.launch.keep(&thread);
         observe(Event::started(&goal, &thread.path));
         notices.into_iter().for_each(|message| observe(Event::Notice { message }));
+        if let Some(message) = judge::warning(&goal, first.host) {
+            observe(Event::Notice { message });
+        }
         if goal.is_finished() && recheck::has_tree_changed(&thread, &goal, &place.workspace) == Some(true) {
             recheck::recheck(&thread, &place.workspace, &goal, first.owner(), observe)?;
             invocation.pick_up_reopened(&thread)?.into_iter().for_each(|message| observe(Event::Notice { message }));

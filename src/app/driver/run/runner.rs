@@ -321,7 +321,7 @@ impl<'a> Runner<'a> {
             by_branch: self.place.branch().is_some(),
             owner: Some(self.agent().owner()),
             host: self.agent().host,
-            model: None,
+            model: self.agent().model(),
             tools: Some(&self.tools),
             observe: self.observe,
         };

@@ -1,0 +1,43 @@
+//! A goal that comes to need a person in mid-turn, where no decision ends in a pause or a question.
+
+use super::{Effect, Live, Now, Phase, Presence, Signs, State, ToolCall};
+use crate::goal::Goal;
+
+impl Live {
+    /// The host's own dialog blocks the goal until the next sign of life, since no event tells of the answer.
+    pub(super) fn await_answer(&mut self, question: &str, now: Now) -> Effect {
+        self.turn.phase = Phase::AwaitingPermission { since: now.awake };
+        self.turn.question = Some(question.into());
+        self.drive.has_alerted = true;
+        Effect::Alert
+    }
+
+    /// A second copy of a hook tells of the same dialog again.
+    pub(super) fn is_open_dialog(&self, call: &ToolCall) -> bool {
+        call.question.is_some() && call.question == self.turn.question && call.id == self.turn.last_call
+    }
+
+    pub(super) fn alert_if_stalled(&mut self, goal: &Goal, signs: &Signs, now: Now) -> Effect {
+        if self.drive.has_alerted || !matches!(self.state(goal, || signs.clone(), now), State::Stalled(_)) {
+            return Effect::Nothing;
+        }
+        self.drive.has_alerted = true;
+        Effect::Alert
+    }
+
+    /// Whether the goal could yet stall with nobody told.
+    pub fn needs_watching(&self, goal: &Goal, signs: &Signs) -> bool {
+        let is_settled = self.drive.has_alerted || self.drive.presence == Presence::BetweenRuns;
+        goal.wants_work() && (signs.driver_is_alive || !is_settled)
+    }
+
+    /// The user has been told that the goal needs them, and it has not moved since.
+    pub fn has_alerted(&self) -> bool {
+        self.drive.has_alerted
+    }
+
+    /// What the host's dialog asks the user.
+    pub fn question(&self) -> Option<&str> {
+        self.turn.question.as_deref()
+    }
+}

@@ -1,0 +1,41 @@
+//! The judge in a host that is older, behind a gateway, logged out or missing. The host is a script.
+
+use crate::gate::project::Project;
+use crate::hook::Conversation;
+
+const PASSES: &str = r#"echo '[{"type":"system"},{"type":"result","structured_output":{"ok":true}}]'"#;
+
+#[test]
+fn an_unknown_flag_and_a_missing_small_model_are_got_round() {
+    let project = Project::new();
+    let fussy = r#"echo "$*" > $OUT/call
+case "$*" in
+*--safe-mode*) echo "error: unknown option '--safe-mode'" >&2; exit 1;;
+*haiku*) echo '{"is_error":true,"result":"no such model"}'; exit 1;;
+esac"#;
+    project.script("claude", &format!("{fussy}\n{PASSES}")).worker("claim");
+    project.work(&["tidy up", "--judge", "claude"]).succeeds().prints("verified by the judge");
+    assert!(project.out("call").contains("disableAllHooks") && project.out("call").contains("--tools Read"));
+}
+
+#[test]
+fn doctor_asks_the_judge_only_if_told_to_and_without_a_login_that_hooks_lack() {
+    let project = Project::new();
+    project.script("claude", &format!("touch $OUT/asked; [ -n \"$CLAUDE_CODE_OAUTH_TOKEN$KEY\" ] && {PASSES}"));
+    let diagnose = |variable: &str, more: &[&str]| {
+        let arguments = [&["doctor", "--json", "--host", "claude"], more].concat();
+        project.with_env(variable, "dummy").run(&arguments).json()["hosts"][0]["judge_answers"].as_bool()
+    };
+    assert!(diagnose("KEY", &[]).is_none() && !project.has("../out/asked"));
+    assert_eq!(diagnose("KEY", &["--judge"]), Some(true));
+    assert_eq!(diagnose("CLAUDE_CODE_OAUTH_TOKEN", &["--judge"]), Some(false));
+}
+
+#[test]
+fn a_goal_says_at_its_start_that_its_judge_is_logged_out() {
+    let chat = Conversation::new();
+    chat.configure("");
+    chat.program("claude", r#"echo '{"loggedIn": false}'; exit 1"#);
+    let chat = chat.from(chat.with_env("CLAUDE_PID", std::process::id().to_string()));
+    chat.starts("tidy up").tells("no working judge").tells("claude auth login");
+}
