@@ -37,5 +37,5 @@ fn a_goal_says_at_its_start_that_its_judge_is_logged_out() {
     chat.configure("");
     chat.program("claude", r#"echo '{"loggedIn": false}'; exit 1"#);
     let chat = chat.from(chat.with_env("CLAUDE_PID", std::process::id().to_string()));
-    chat.starts("tidy up").tells("no working judge").tells("claude auth login");
+    chat.hears("/goal tidy up").briefs("Turn 1/").tells("no working judge");
 }

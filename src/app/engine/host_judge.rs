@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::judge::{Answer, Sitting};
+use super::sitting::{Answer, Sitting};
 use crate::host::Host;
 use crate::host::judge::Case;
 use crate::store::config::Config;

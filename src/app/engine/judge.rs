@@ -1,43 +1,26 @@
 //! Asking the judge.
 
 use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
 
 use super::host_judge;
+use super::sitting::{Answer, Sitting};
 use crate::goal::decide::Judgement;
 use crate::goal::terms::Judge;
-use crate::goal::verdict::{self, Verdict};
-use crate::goal::{Goal, amount, text};
+use crate::goal::verdict::Verdict;
+use crate::goal::{Goal, text};
 use crate::host::{self, Host};
 use crate::store::Thread;
 use crate::store::config::Config;
-use crate::sys::process::{self, Capture};
-use crate::sys::{env, signals};
+use crate::sys::{process, signals};
 
 const TRIAL: &str = r#"You are the judge, and this only tests that you can be reached. Use no tool to read files.
 Answer with this JSON object: {"ok": true, "reason": "reached", "impossible": false}"#;
-
-/// What the judge said, or why it failed. `None` if it was cut short.
-pub(super) type Answer = Result<Option<String>, String>;
 
 pub(in crate::app) enum ChosenJudge {
     Command(String),
     /// A host's CLI, and the model that the worker uses there.
     Host(&'static dyn Host, Option<String>),
     Unknown(String),
-}
-
-/// One question to the judge, which may take more than one call.
-pub(super) struct Sitting<'a> {
-    pub workspace: &'a Path,
-    pub packet: &'a str,
-    name: String,
-    goal_file: &'a Path,
-    /// Variables of ours that the judge doesn't get.
-    withheld: &'a [&'a str],
-    timeout: u64,
-    cancelled: &'a mut dyn FnMut() -> bool,
 }
 
 impl ChosenJudge {
@@ -100,29 +83,6 @@ impl ChosenJudge {
             }
             Self::Host(host, worker_model) => host_judge::ask(*host, worker_model.as_deref(), config, &mut sitting),
             Self::Unknown(name) => Err(format!("there is no host called {name}")),
-        }
-    }
-}
-
-impl Sitting<'_> {
-    /// `read` finds the answer in the command's output.
-    pub fn run(&mut self, mut command: Command, stdin: &str, read: &dyn Fn(&str) -> Result<String, String>) -> Answer {
-        command.env(env::GATE, self.goal_file);
-        for variable in self.withheld {
-            command.env_remove(variable);
-        }
-        let mut capture = Capture::new(verdict::MAX_BYTES, Duration::from_secs(self.timeout), self.cancelled);
-        let finished = process::run(command, stdin.as_bytes(), &mut capture)
-            .map_err(|error| format!("cannot start {}: {error}", self.name))?;
-        match (finished.code, read(&capture.stdout.text())) {
-            _ if capture.timed_out => Err(format!("it timed out after {}", amount::duration(self.timeout))),
-            _ if finished.stopped || signals::received() => Ok(None),
-            (Some(0), Ok(answer)) => Ok(Some(answer)),
-            (code, Ok(said) | Err(said)) => {
-                let said = if said.trim().is_empty() { capture.stderr.text() } else { said };
-                let ending = code.map_or_else(|| "it crashed".into(), |code| format!("exit {code}"));
-                Err(if said.trim().is_empty() { ending } else { format!("{ending}: {}", text::tail(said.trim(), 400)) })
-            }
         }
     }
 }

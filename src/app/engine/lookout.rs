@@ -4,25 +4,12 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{card, notify, turn};
+use super::{card, turn};
 use crate::app::{Error, PATIENCE};
 use crate::goal::live::{Effect, Event};
 use crate::store::Thread;
-use crate::sys::log::OrLog;
-use crate::sys::{env, process};
 
 const POLL: Duration = Duration::from_secs(1);
-
-/// Starts one. It ends at once if another is there.
-pub fn post(thread: &Thread) {
-    if notify::command().is_none() {
-        return;
-    }
-    let Some(program) = std::env::current_exe().or_log("find our own program") else { return };
-    let mut command = process::command(program);
-    command.arg("lookout").arg(&thread.path).env_remove(env::RUNNER).env_remove(env::GATE);
-    process::detach(command, &[]).or_log("start the lookout");
-}
 
 pub fn keep_watch(goal_file: &Path) -> Result<(), Error> {
     let Some(thread) = Thread::of_file(goal_file).filter(Thread::exists) else { return Ok(()) };

@@ -27,6 +27,7 @@ pub(super) mod recheck;
 mod replay;
 pub(super) mod running;
 mod scrutiny;
+mod sitting;
 pub(super) mod turn;
 pub(super) mod work;
 pub(super) mod workspace;

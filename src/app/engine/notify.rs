@@ -17,7 +17,7 @@ pub fn announce(thread: &Thread, goal: &Goal) {
     }
 }
 
-pub fn command() -> Option<String> {
+fn command() -> Option<String> {
     Config::load().or_log("read the config")?.notify
 }
 
@@ -34,4 +34,15 @@ pub(super) fn tell(thread: &Thread, stored: Stored) {
     // The runner ends whatever carries its agent's marks.
     command.env_remove(env::RUNNER).env_remove(env::GATE);
     process::detach(command, &serde_json::to_vec(&json::goal(card)).expect("plain data")).or_log("start `notify`");
+}
+
+/// Starts the goal's lookout, if there is anyone to tell. It ends at once if another is there.
+pub fn post_lookout(thread: &Thread) {
+    if command().is_none() {
+        return;
+    }
+    let Some(program) = std::env::current_exe().or_log("find our own program") else { return };
+    let mut command = process::command(program);
+    command.arg("lookout").arg(&thread.path).env_remove(env::RUNNER).env_remove(env::GATE);
+    process::detach(command, &[]).or_log("start the lookout");
 }

@@ -8,7 +8,7 @@ use super::goal_watch::GoalWatch;
 use super::new_goal;
 use super::work::WorkView;
 use super::workspace::Workspace;
-use super::{baseline, best_files, branch, lookout, meter, notify, worktrees};
+use super::{baseline, best_files, branch, meter, notify, worktrees};
 use crate::app::{Error, PATIENCE, caller};
 use crate::goal::decide::{Decision, Need, decide};
 use crate::goal::live::{self, Closing, Effect, Head};
@@ -62,7 +62,7 @@ pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Re
     }
     match effect {
         Effect::Alert => notify::tell(locked.thread, stored.clone()),
-        Effect::Work { .. } | Effect::Wait { .. } => lookout::post(locked.thread),
+        Effect::Work { .. } | Effect::Wait { .. } => notify::post_lookout(locked.thread),
         _ => {}
     }
     Ok(effect)

@@ -60,3 +60,18 @@ fn two_time_outs_leave_it_to_the_user() {
     rig.model.judge.otherwise(|_| verdict(true, "too late").after(Duration::from_secs(600)));
     assert_left_to_the_user(&rig, 2, "timed out after 2s");
 }
+
+#[test]
+fn it_answers_with_the_verbose_setting_and_no_claude_on_path() {
+    let rig = installed();
+    rig.write(".claude/settings.json", json!({ "verbose": true }));
+    let program = rig.bin.join("claude").canonicalize().unwrap();
+    rig.remove_from_path("claude");
+    rig.model.worker.script([shell("ls"), claim_done()]);
+
+    let mut argv = CLAUDE.headless_argv("/goal make the file", CLAUDE.allow_everything());
+    argv[0] = program.to_str().unwrap().into();
+    rig.program(argv).run().succeeds();
+
+    assert_eq!(assert_goal(&rig, "complete", 1)["verification"]["judge"]["ok"], true);
+}

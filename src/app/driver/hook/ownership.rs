@@ -1,7 +1,7 @@
 //! Which goal a conversation drives: finding it, taking it over and letting it go.
 
 use super::{Hook, PATIENCE};
-use crate::app::engine::{lookout, meter};
+use crate::app::engine::{meter, notify};
 use crate::app::place::Place;
 use crate::app::{Error, caller};
 use crate::goal::live::Event;
@@ -79,7 +79,7 @@ impl Hook<'_> {
         stored.note.scratch = Scratch::default();
         self.attach(stored);
         locked.save(stored)?;
-        lookout::post(locked.thread);
+        notify::post_lookout(locked.thread);
         Ok(())
     }
 
