@@ -82,18 +82,18 @@ impl JudgeCall {
         self
     }
 
-    /// Replaces the flag that `error` calls unknown, with its value. Returns whether the call is worth another try.
+    /// Replaces the option whose flag, feature or setting `error` calls unknown. Returns whether there was one.
     pub fn adapt_to(&mut self, error: &str, host: &dyn Judging) -> bool {
         let error = error.to_lowercase();
-        let complains = |line: &&str| ["unknown", "unexpected", "unrecognized"].iter().any(|word| line.contains(word));
-        let named: Vec<_> =
-            error.lines().filter(complains).flat_map(|line| line.split([' ', '\'', '"', ','])).collect();
+        let complains = |line: &&str| ["unknown", "unexpected argument"].iter().any(|words| line.contains(words));
+        let named: Vec<_> = error.lines().filter(complains).flat_map(|line| line.split([' ', '\'', '`'])).collect();
+        let is_named = |word: &String| word.split('=').next().is_some_and(|name| named.contains(&name));
         for (start, flag) in self.arguments.iter().enumerate() {
-            if named.contains(&flag.as_str())
+            let end = start + self.arguments[start + 1..].iter().take_while(|word| !word.starts_with('-')).count();
+            if self.arguments[start..=end].iter().any(is_named)
                 && let Some(instead) = host.instead_of(flag)
             {
-                let values = self.arguments[start + 1..].iter().take_while(|word| !word.starts_with('-')).count();
-                self.arguments.splice(start..=start + values, instead.iter().map(|word| word.to_string()));
+                self.arguments.splice(start..=end, instead.iter().map(|word| word.to_string()));
                 return true;
             }
         }
@@ -129,6 +129,18 @@ mod tests {
         assert_eq!(adapted("error: unknown option '--json-schema'").unwrap(), "-p --tools Read");
         assert_eq!(adapted("error: unknown option '--tools'"), None);
         assert_eq!(adapted("--json-schema is not valid"), None);
+    }
+
+    #[test]
+    fn only_the_feature_or_setting_that_codex_lacks_goes() {
+        let folder = Path::new("/");
+        let case = Case { packet: "", workspace: folder, scratch: folder, model: None };
+        let mut call = case.call_in(folder, &[words("exec --disable hooks --disable apps -c a.b=1 -c c=2 -")]);
+        for error in ["Error: Unknown feature flag: apps", "Error: unknown configuration field `a.b` for -c/--config."]
+        {
+            assert!(call.adapt_to(error, &crate::host::codex::Codex));
+        }
+        assert_eq!(call.arguments.join(" "), "exec --disable hooks -c c=2 -");
     }
 
     #[test]

@@ -23,11 +23,11 @@ impl Judging for Codex {
         let config = home.as_deref().map(read_config).unwrap_or_default();
         let role = case.scratch.join("role.md");
         files::create(&role, case.role().as_bytes())?;
+        let each = |flag, values: &str| values.split_whitespace().flat_map(|it| option(flag, Some(it))).collect();
         let arguments = [
             words("exec --ephemeral --skip-git-repo-check -s read-only"),
-            // Unlike `--disable`, this takes a feature that the version doesn't know.
-            FEATURES_OFF.split_whitespace().flat_map(|name| words(&format!("-c features.{name}=false"))).collect(),
-            OVERRIDES.split_whitespace().flat_map(|setting| option("-c", Some(setting))).collect(),
+            each("--disable", FEATURES_OFF),
+            each("-c", OVERRIDES),
             option("-c", Some(&format!("model_instructions_file={}", Value::from(role.to_string_lossy())))),
             option("-c", Some(&servers_off(&config))),
             option("-m", case.model),
@@ -41,7 +41,8 @@ impl Judging for Codex {
     }
 
     fn instead_of(&self, flag: &str) -> Option<&'static [&'static str]> {
-        matches!(flag, "--ephemeral").then_some(&[])
+        // A feature or a setting that the version lacks needs no switching off.
+        matches!(flag, "--ephemeral" | "--disable" | "-c").then_some(&[])
     }
 }
 
