@@ -36,8 +36,10 @@ impl<'a> Conversation<'a> {
             "gemini" => ["SessionStart", "BeforeAgent", "BeforeTool", "AfterAgent"],
             _ => ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"],
         };
-        let (said, input) =
-            (format!("Reply {}.\nGOAL working: 2 tests still fail", self.replies), json!({ "command": "cargo test" }));
+        let (said, input) = (
+            format!("Reply {}.\nGOAL working: 2 tests still fail", self.replies),
+            json!({ "command": format!("cargo test part_{}", self.replies) }),
+        );
         let (name, mut payload) = match (event, self.host) {
             (Event::Start, _) => (names[0], json!({ "source": "startup" })),
             (Event::Prompt(text), _) => (names[1], json!({ "prompt": text, "text": text })),

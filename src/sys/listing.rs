@@ -7,6 +7,9 @@ use std::str::FromStr;
 use bstr::{BString, ByteSlice};
 use serde::{Deserialize, Serialize};
 
+/// A smaller tree is listed sooner than threads start.
+pub(super) const WORTH_THREADS: usize = 2000;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Listing {
     pub root: Folder,
@@ -62,7 +65,7 @@ pub enum Mode {
 
 /// The name of a git object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Id(pub(super) [u8; 20]);
+pub struct Id(#[serde(with = "serde_bytes")] pub(super) [u8; 20]);
 
 impl Mode {
     pub fn of(metadata: &Metadata) -> Self {
@@ -100,6 +103,11 @@ impl Folder {
         self.entries.binary_search_by(|entry| entry.name.as_slice().cmp(name)).ok().map(|at| &self.entries[at])
     }
 
+    /// Quicker than [`Self::get`] if the entry is at `index`.
+    pub(super) fn get_likely_at(&self, index: usize, name: &[u8]) -> Option<&Entry> {
+        self.entries.get(index).filter(|entry| entry.name == name).or_else(|| self.get(name))
+    }
+
     /// What a snapshot has yet to read below this folder. A small file costs as much as a block.
     pub fn unread_bytes(&self) -> u64 {
         let unread = |entry: &Entry| match &entry.node {
@@ -121,6 +129,16 @@ impl Folder {
             if let Some(folder) = entry.folder() {
                 folder.visit(&[path, &entry.name, b"/"].concat(), each);
             }
+        }
+    }
+}
+
+/// Freeing a large one takes a tenth as long as the walk, and nobody need wait for that.
+impl Drop for Listing {
+    fn drop(&mut self) {
+        if self.files > WORTH_THREADS {
+            let entries = std::mem::take(&mut self.root.entries);
+            rayon::spawn(move || drop(entries));
         }
     }
 }

@@ -12,7 +12,7 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
-use super::listing::{Entry, File, Folder, Listing, Mode, Node};
+use super::listing::{Entry, File, Folder, Listing, Mode, Node, WORTH_THREADS};
 use super::{clock, files, platform};
 
 /// Never anyone's work, and never needed to run a check.
@@ -25,8 +25,6 @@ pub(super) const CACHE_MARKS: [&str; 2] = ["CACHEDIR.TAG", VIRTUALENV_MARK];
 pub(super) const VIRTUALENV_MARK: &str = "pyvenv.cfg";
 pub const MOST_FILES: usize = 500_000;
 const MOST_DEPTH: usize = 200;
-/// A smaller tree is listed sooner than threads start.
-const WORTH_THREADS: usize = 2000;
 
 pub struct Walk<'a> {
     pub root: &'a Path,
@@ -145,11 +143,11 @@ impl Walker<'_> {
             rules
         });
         let at = Position { ignores: own_rules.as_ref().unwrap_or(at.ignores), ..at };
-        let entry = |(name, found): (BString, DirEntry)| self.entry(name, &found, at);
+        let entry = |(index, (name, found)): (usize, (BString, DirEntry))| self.entry(index, name, &found, at);
         let entries: Vec<_> = if self.use_threads {
-            found.into_par_iter().filter_map(entry).collect()
+            found.into_par_iter().enumerate().filter_map(entry).collect()
         } else {
-            found.into_iter().filter_map(entry).collect()
+            found.into_iter().enumerate().filter_map(entry).collect()
         };
         self.files.fetch_add(entries.iter().filter(|entry| entry.file().is_some()).count(), Ordering::Relaxed);
         let mut folder = Folder { rules: at.ignores.digest, id: None, entries };
@@ -159,7 +157,7 @@ impl Walker<'_> {
         folder
     }
 
-    fn entry(&self, name: BString, found: &DirEntry, at: Position) -> Option<Entry> {
+    fn entry(&self, index: usize, name: BString, found: &DirEntry, at: Position) -> Option<Entry> {
         let kind = found.file_type().ok()?;
         let is_folder = kind.is_dir();
         let path: BString = [at.name.as_bytes(), &name, if is_folder { b"/" } else { b"" }].concat().into();
@@ -168,7 +166,10 @@ impl Walker<'_> {
         if is_passed_over || !(self.walk.wanted)(path.as_bstr()) {
             return None;
         }
-        let earlier = at.earlier.and_then(|earlier| earlier.get(&name)).filter(|known| known.is_folder == is_folder);
+        let earlier = at
+            .earlier
+            .and_then(|earlier| earlier.get_likely_at(index, &name))
+            .filter(|known| known.is_folder == is_folder);
         let matches_rule = match earlier {
             Some(known) if at.earlier.is_some_and(|earlier| earlier.rules == at.ignores.digest) => known.matches_rule,
             _ => at.ignores.ignores(&path[..at.name.len() + name.len()], is_folder),
