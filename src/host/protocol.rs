@@ -101,7 +101,7 @@ fn question(tool: &str, input: Option<&RawValue>) -> Option<String> {
     }
     let input: Value = shaped(input)?;
     let questions: Vec<_> = input["questions"].as_array()?.iter().filter_map(|it| it["question"].as_str()).collect();
-    Some(crate::goal::text::excerpt(&questions.join(" "), 2000))
+    Some(crate::goal::text::excerpt(&secrets::mask(&questions.join(" ")), 2000))
 }
 
 pub fn tool(name: &str, input: Option<&RawValue>, id: Option<String>) -> Tool {

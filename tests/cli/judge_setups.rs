@@ -2,6 +2,8 @@
 
 use crate::gate::project::Project;
 use crate::hook::Conversation;
+use crate::runner::scripted_claude::{claude, run, says};
+use crate::support::DONE;
 
 const PASSES: &str = r#"echo '[{"type":"system"},{"type":"result","structured_output":{"ok":true}}]'"#;
 
@@ -38,4 +40,13 @@ fn a_goal_says_at_its_start_that_its_judge_is_logged_out() {
     chat.program("claude", r#"echo '{"loggedIn": false}'; exit 1"#);
     let chat = chat.from(chat.with_env("CLAUDE_PID", std::process::id().to_string()));
     chat.hears("/goal tidy up").briefs("Turn 1/").tells("no working judge");
+}
+
+#[test]
+fn under_the_runner_the_judge_falls_back_on_the_model_that_the_worker_was_given() {
+    let project = claude(&[says(DONE)]);
+    project.sh("mv ../bin/claude ../bin/served").succeeds();
+    project.program("claude", r#"case "$*" in *haiku*) echo 'no such model' >&2; exit 1;; esac; exec served "$@""#);
+    run(&project, &["--", "--model", "mine"]).succeeds();
+    assert!(project.out("judged").contains("--model mine"));
 }

@@ -39,6 +39,7 @@ mod secrets;
 mod sentence;
 mod set;
 mod setup;
+mod shared_server;
 mod ship;
 mod sizes;
 mod slash_words;
