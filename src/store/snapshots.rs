@@ -115,6 +115,8 @@ impl Timeline {
 pub struct Tracking {
     /// Ignored files that git tracks, or that the goal started with.
     pub forced: BTreeSet<BString>,
+    /// What was ignored at the start, such as a `.env`. No change to the rules makes it the goal's work.
+    pub ignored: BTreeSet<BString>,
     /// The ignore rules for which `forced` was worked out.
     pub rules: u64,
     /// Files that our own output goes to.

@@ -76,7 +76,9 @@ impl Patterns {
         let tracked = checkout.map(Checkout::tracked).unwrap_or_default();
         let forced: BTreeSet<_> = tracked.into_iter().filter(|path| wanted(path.as_bstr())).collect();
         let excludes = checkout.map(Checkout::excludes).unwrap_or_default();
-        let listing = Walk { root, excludes: &excludes, forced: &forced, wanted: &wanted }.run(None);
+        let listing =
+            Walk { root, excludes: &excludes, forced: &forced, ignored: &Default::default(), wanted: &wanted }
+                .run(None);
         listing.iter().flat_map(|listing| listing.all_files()).map(|(path, _)| path.to_string()).collect()
     }
 }

@@ -32,6 +32,8 @@ pub struct Walk<'a> {
     pub excludes: &'a str,
     /// Files to list even if they are ignored, such as those that git tracks.
     pub forced: &'a BTreeSet<BString>,
+    /// Files and folders that count as ignored whatever the rules say.
+    pub ignored: &'a BTreeSet<BString>,
     /// Given a relative path, which ends in `/` for a folder.
     pub wanted: &'a (dyn Fn(&BStr) -> bool + Sync),
 }
@@ -170,11 +172,12 @@ impl Walker<'_> {
             .earlier
             .and_then(|earlier| earlier.get_likely_at(index, &name))
             .filter(|known| known.is_folder == is_folder);
+        let bare_path = path[..at.name.len() + name.len()].as_bstr();
         let matches_rule = match earlier {
             Some(known) if at.earlier.is_some_and(|earlier| earlier.rules == at.ignores.digest) => known.matches_rule,
-            _ => at.ignores.ignores(&path[..at.name.len() + name.len()], is_folder),
+            _ => at.ignores.ignores(bare_path, is_folder),
         };
-        let is_ignored = at.is_ignored || matches_rule || name == PACKAGES;
+        let is_ignored = at.is_ignored || matches_rule || name == PACKAGES || self.walk.ignored.contains(bare_path);
         let node = if is_ignored && !self.walk.forces(&path) {
             Node::Ignored
         } else if is_folder {

@@ -97,6 +97,7 @@ impl<'a> WorkView<'a> {
         };
         view.take();
         view.force(workspace.checkout.as_ref().map(|git| git.tracked()).unwrap_or_default());
+        view.tracking.ignored = view.now.iter().flat_map(|now| now.listing.ignored()).map(|(path, _)| path).collect();
         view.save_tracking();
         view
     }
@@ -130,6 +131,7 @@ impl<'a> WorkView<'a> {
             root: &self.workspace.root,
             excludes: &excludes,
             forced: &self.tracking.forced,
+            ignored: &self.tracking.ignored,
             wanted: &|_| true,
         })
     }

@@ -148,3 +148,19 @@ fn a_goals_snapshots_are_dropped_with_it_and_those_of_the_next_stay_whole() {
     in_store(&project, "fsck --strict");
     assert_eq!(in_store(&project, &format!("show {}:check.sh", first(&project))), project.read("check.sh"));
 }
+
+#[test]
+fn what_was_ignored_at_the_start_reaches_no_store_judge_or_commit_when_its_rule_goes() {
+    let project = Project::new();
+    project
+        .sh("echo '.env\nkeys/' >> .gitignore; git commit -qam Ignore; mkdir keys; echo mine | tee .env > keys/a")
+        .succeeds();
+    project.judge_says(PASS).worker("fix; echo dist > .gitignore; claim");
+
+    project.work(&[OBJECTIVE, "--check", CHECK, "--judge-cmd", "judge", "--commit"]).exits(0);
+
+    assert!(!project.out("packet").contains("+mine"));
+    assert!(!in_store(&project, &format!("ls-tree -r {}", after_turn(&project, 1))).contains("keys"));
+    assert_eq!(project.sh("git show --name-only --format=").stdout, ".gitignore\nsrc/add.sh\n");
+    project.run(&["diff"]).succeeds().omits("+mine");
+}
