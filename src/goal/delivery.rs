@@ -9,7 +9,7 @@ use super::format::is_default;
 use super::patch::{FilePatch, Lines};
 
 /// How many files a receipt names.
-const LISTED: usize = 100;
+pub const LISTED: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -41,6 +41,12 @@ pub struct InGit {
     pub commit: Option<String>,
     /// That commit has all of the changes.
     pub committed: bool,
+    /// The first of the user's own files that `--commit` leaves out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub left_out: Vec<String>,
+    /// The first of the files that were committed during the goal, and have changed or gone since.
+    #[serde(skip_serializing_if = "is_default")]
+    pub superseded: Vec<String>,
 }
 
 impl Goal {

@@ -46,6 +46,9 @@ pub struct Verification {
     /// A digest of the worker's changes, committed or not.
     #[serde(skip_serializing_if = "is_default")]
     pub tree: Option<String>,
+    /// The files changed between the gate and `accept`, so what the gate found vouches for nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub outdated: bool,
     /// Absent where the changes go unseen.
     #[serde(skip_serializing_if = "is_default")]
     pub changes: Option<Delivery>,
@@ -97,11 +100,11 @@ impl Verification {
     }
 
     pub fn score_vouches(&self) -> bool {
-        self.score_gained && self.doubts.is_empty()
+        !self.outdated && self.score_gained && self.doubts.is_empty()
     }
 
     pub fn judge_vouches(&self) -> bool {
-        self.judge.as_ref().is_some_and(|ruling| ruling.ok)
+        !self.outdated && self.judge.as_ref().is_some_and(|ruling| ruling.ok)
     }
 
     /// Passing checks prove something only if no doubt stands, and a check's result or a file has changed.
@@ -111,6 +114,10 @@ impl Verification {
             Some(gain) => gain.mended_checks > 0 || gain.files.is_some_and(|files| files > 0),
             None => !self.flagged.iter().any(is_rewritten),
         };
-        proves && self.doubts.is_empty() && !self.checks.is_empty() && self.checks.iter().all(CheckRun::passed)
+        proves
+            && !self.outdated
+            && self.doubts.is_empty()
+            && !self.checks.is_empty()
+            && self.checks.iter().all(CheckRun::passed)
     }
 }

@@ -54,6 +54,10 @@ pub enum Moment {
     EndOf(u64),
     /// The files were put back, so this turn starts from other files than the last one left.
     StartOf(u64),
+    /// A worker is about to start on these files.
+    Begun,
+    /// The user has come to accept these files, with no worker at work.
+    Reviewed,
     /// No turn's, such as what a rewind found.
     Aside,
 }
@@ -63,9 +67,18 @@ impl fmt::Display for Moment {
         match self {
             Self::EndOf(turn) => write!(formatter, "{turn}"),
             Self::StartOf(turn) => write!(formatter, "start:{turn}"),
+            Self::Begun => formatter.write_str("begun"),
+            Self::Reviewed => formatter.write_str("reviewed"),
             Self::Aside => formatter.write_str("aside"),
         }
     }
+}
+
+/// From one snapshot to the next.
+pub struct Step {
+    pub before: Id,
+    pub after: Id,
+    pub is_between_turns: bool,
 }
 
 /// A goal's snapshots, oldest first.
@@ -76,7 +89,12 @@ impl Timeline {
         let entry = |line: &str| {
             let (moment, id) = line.split_once(' ')?;
             let start = || Some(Moment::StartOf(moment.strip_prefix("start:")?.parse().ok()?));
-            Some((moment.parse().map(Moment::EndOf).ok().or_else(start).unwrap_or(Moment::Aside), id.parse().ok()?))
+            let moment = match moment {
+                "begun" => Moment::Begun,
+                "reviewed" => Moment::Reviewed,
+                _ => moment.parse().map(Moment::EndOf).ok().or_else(start).unwrap_or(Moment::Aside),
+            };
+            Some((moment, id.parse().ok()?))
         };
         Self(text.lines().filter_map(entry).collect())
     }
@@ -95,14 +113,29 @@ impl Timeline {
         let is_earlier = |moment: Moment| match moment {
             Moment::EndOf(other) => other < turn,
             Moment::StartOf(other) => other <= turn,
-            Moment::Aside => false,
+            Moment::Begun | Moment::Reviewed | Moment::Aside => false,
         };
         self.0[..end].iter().rev().find(|(moment, _)| is_earlier(*moment)).map(|(_, id)| *id)
     }
 
     /// The files as the last turn or rewind left them.
     pub fn latest(&self) -> Option<Id> {
-        self.last(|moment| moment != Moment::Aside)
+        self.last(|moment| matches!(moment, Moment::EndOf(_) | Moment::StartOf(_)))
+    }
+
+    /// A turn whose end was never seen, as after a crash, lasts until the next one that is.
+    pub fn steps(&self) -> Vec<Step> {
+        let mut steps = Vec::new();
+        let mut last = None;
+        let mut is_in_turn = false;
+        for &(moment, after) in self.0.iter().filter(|(moment, _)| *moment != Moment::Aside) {
+            let is_between_turns = !is_in_turn && matches!(moment, Moment::Begun | Moment::Reviewed);
+            steps.extend(last.replace(after).map(|before| Step { before, after, is_between_turns }));
+            if moment != Moment::Reviewed {
+                is_in_turn = moment == Moment::Begun;
+            }
+        }
+        steps
     }
 
     pub fn named(&self, prefix: &str) -> Option<Id> {

@@ -33,15 +33,27 @@ fn git(root: &Path, arguments: &[&str]) -> Command {
     git
 }
 
-/// Writes nothing, not even the index. A submodule is listed if its files or its commit have changed.
-pub fn uncommitted(root: &Path) -> io::Result<Vec<Uncommitted>> {
-    let mut status = git(root, &["--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "-z"]);
-    let output = status.args(["--untracked-files=all", "--no-renames"]).output()?;
+fn output(git: &mut Command) -> io::Result<Vec<u8>> {
+    let output = git.output()?;
     if !output.status.success() {
         return Err(io::Error::other(output.stderr.trim_ascii().to_str_lossy()));
     }
+    Ok(output.stdout)
+}
+
+/// For `--pathspec-from-file`. Not `--literal-pathspecs`, which the user's hooks would inherit.
+fn path_list<'a>(mut paths: impl Iterator<Item = &'a [u8]>) -> io::Result<tempfile::NamedTempFile> {
+    let mut list = tempfile::NamedTempFile::new()?;
+    paths.try_for_each(|path| list.write_all(&[b":(literal)", path, b"\0"].concat()))?;
+    Ok(list)
+}
+
+/// Writes nothing, not even the index. A submodule is listed if its files or its commit have changed.
+pub fn uncommitted(root: &Path) -> io::Result<Vec<Uncommitted>> {
+    let mut status = git(root, &["--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "-z"]);
+    let listed = output(status.args(["--untracked-files=all", "--no-renames"]))?;
     let entry = |line: &[u8]| Some(Uncommitted { code: *line.first_chunk()?, path: line.get(3..)?.into() });
-    Ok(output.stdout.split_str("\0").filter_map(entry).collect())
+    Ok(listed.split_str("\0").filter_map(entry).collect())
 }
 
 /// Commits these files and nothing else that is staged. Returns git's exit code.
@@ -56,13 +68,25 @@ pub fn commit(root: &Path, files: &[Uncommitted], message: &str, watcher: &mut d
     if added != Some(0) {
         return Ok(added);
     }
-    // Not `--literal-pathspecs`, which the user's hooks would inherit.
-    let mut list = tempfile::NamedTempFile::new()?;
-    files.iter().try_for_each(|file| list.write_all(&[b":(literal)", file.path.as_slice(), b"\0"].concat()))?;
+    let list = path_list(files.iter().map(|file| file.path.as_slice()))?;
     let mut commit = git(root, &["commit", "--quiet", "--only", "--cleanup=whitespace", "--file=-"]);
     commit.args(["--pathspec-file-nul", "--pathspec-from-file"]).arg(list.path());
     let finished = process::run(commit, message.as_bytes(), watcher)?;
     // Such as git's own clean-up, or the agent that signs.
     finished.leftovers.release();
+    if finished.code == Some(0) {
+        // What a hook stages during `--only` reaches the commit, but not the index.
+        let made =
+            output(&mut git(root, &["diff-tree", "-r", "--root", "--no-commit-id", "--name-only", "-z", "HEAD"]))?;
+        let made = made.split_str("\0").filter(|path| !path.is_empty());
+        let list = path_list(made.chain(files.iter().map(|file| file.path.as_slice())))?;
+        output(git(root, &["reset", "--quiet", "--pathspec-file-nul", "--pathspec-from-file"]).arg(list.path()))?;
+    }
     Ok(finished.code)
+}
+
+/// Moves the branch from `made` back to `parent`, unless it has moved on. The changes stay staged.
+pub fn take_back(root: &Path, made: &str, parent: Option<&str>) -> io::Result<()> {
+    let target = parent.map_or(["-d", "HEAD"], |parent| ["HEAD", parent]);
+    output(git(root, &["update-ref", "-m", "goal-state: take back a commit"]).args(target).arg(made)).map(drop)
 }

@@ -23,12 +23,20 @@ pub(super) fn size(delivery: &Delivery) -> String {
 
 /// `None` outside git, and if nothing changed.
 pub(super) fn whereabouts(delivery: &Delivery) -> Option<String> {
-    let git = delivery.git.as_ref().filter(|_| delivery.total > 0)?;
+    let git = delivery.git.as_ref().filter(|git| delivery.total > 0 || !git.superseded.is_empty())?;
     let branch = if git.branch == DETACHED { "a detached HEAD" } else { &git.branch };
-    Some(match &git.commit {
+    let mut place = match &git.commit {
         Some(commit) if git.committed => format!("committed on {branch} as {}", text::head(commit, 10)),
         _ => format!("not committed, on {branch}"),
-    })
+    };
+    let names = |files: &[String]| text::excerpt(&one_line(&files.join(", ")), 200);
+    if !git.left_out.is_empty() {
+        place += &format!(", leaving out your {}", names(&git.left_out));
+    }
+    if !git.superseded.is_empty() {
+        place += &format!("; a merge would take a superseded version of {}", names(&git.superseded));
+    }
+    Some(place)
 }
 
 /// `3 files, +40 −3; not committed, on main`

@@ -18,6 +18,7 @@ pub(super) fn standing(goal: &Goal) -> String {
     let mut vouchers: Vec<String> = vouchers.into_iter().flatten().collect();
     let score = goal.metric.as_ref().map(Scores::summary);
     let gain = match receipt.doubts.len() {
+        _ if receipt.outdated => " alone: the files changed after the gate ran".into(),
         0 => score.or_else(|| gain_phrase(receipt)).map(|phrase| format!(": {phrase}")).unwrap_or_default(),
         doubts => format!(", over {}", text::count(doubts, "doubt")),
     };

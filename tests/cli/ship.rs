@@ -126,3 +126,83 @@ fn a_new_limit_is_the_total_whatever_allowance_came_before() {
     project.run(&["resume"]).succeeds();
     project.work(&["--max-turns", "3"]).exits(4).prints("2 turns → 3 turns").prints("Turn 3/3");
 }
+
+#[test]
+fn what_the_user_does_after_the_gate_is_neither_committed_nor_vouched_for() {
+    let project = Project::new();
+    project.worker("fix; claim").work(&[&COMMIT[..], &["--review"]].concat()).exits(4);
+    project.sh("cp src/add.sh $OUT/gated; echo broken > src/add.sh; echo mine > late").succeeds();
+    project.run(&["accept"]).exits(1).complains("after the gate to src/add.sh");
+    project.sh("cp $OUT/gated src/add.sh; echo mine > later").succeeds();
+    project.run(&["accept"]).succeeds().prints("leaving out your late, later");
+    assert_eq!(git(&project, "show --format= --name-only"), "src/add.sh\n");
+    assert!(git(&project, "log -1").contains("verified by you alone"));
+
+    let project = Project::new();
+    project.worker("fix; claim").work(&[OBJECTIVE, "--check", CHECK, "--review"]).exits(4);
+    project.write("src/add.sh", "broken\n");
+    project.run(&["accept"]).succeeds().prints("verified by you alone").omits("1 check");
+}
+
+#[test]
+fn what_changed_between_turns_and_the_users_untracked_files_stay_out() {
+    let project = Project::new();
+    project.write("draft", "mine\n");
+    project.worker(
+        "[ $turn = 1 ] && touch first && echo 'GOAL blocked: how?' || { fix; echo x | tee -a draft >> late; claim; }",
+    );
+    project.work(&COMMIT).exits(4);
+    project.sh("echo mine > late; echo mine >> .gitignore; goal-state resume so").succeeds();
+    project.work(&[]).succeeds().prints("committed on main as").prints("leaving out your .gitignore, draft, late");
+    assert_eq!(git(&project, "show --format= --name-only"), "first\nsrc/add.sh\n");
+}
+
+#[test]
+fn an_attempt_that_was_committed_and_undone_is_taken_out_or_warned_of() {
+    for flag in ["--commit", "--no-commit"] {
+        let project = Project::new();
+        project.sh("echo 100 > v; git add v; git commit -qm Start").succeeds();
+        project.worker(
+            "[ $turn = 1 ] && echo 80 > v || { echo 90 > v; touch junk; }; git add -A; git commit -qm Try; claim",
+        );
+        let run = project.work(&["less", "--minimize", "cat v", "--check", "true", "--patience", "1", flag]);
+        if flag == "--commit" {
+            run.succeeds().prints("committed on main as").omits("superseded");
+            assert_eq!(git(&project, "status --short"), "");
+            assert_eq!(git(&project, "show @:v"), "80\n");
+        } else {
+            run.succeeds().prints("a merge would take a superseded version of junk, v");
+        }
+    }
+}
+
+#[test]
+fn what_a_git_hook_rewrites_is_checked_again() {
+    let hooked = |rewrite: &str| {
+        let project = Project::new();
+        project.write(".git/hooks/pre-commit", &format!("{rewrite} src/add.sh; git add src/add.sh\n"));
+        project.sh("chmod +x .git/hooks/pre-commit").succeeds();
+        project.worker("fix; claim");
+        project
+    };
+    let project = hooked("echo >>");
+    project.work(&COMMIT).succeeds().prints("committed on main as");
+    assert_eq!(git(&project, "status --short"), "");
+    project.run(&["show"]).prints("still the same");
+
+    let project = hooked("echo >>");
+    project.work(&[&COMMIT[..], &["--review"]].concat()).exits(4);
+    project.run(&["accept"]).succeeds().prints("verified by 1 check and you").prints("committed on main as");
+
+    let project = hooked("echo >");
+    project.work(&COMMIT).exits(4).prints("the commit was taken back");
+    assert_eq!(git(&project, "rev-list --count @"), "1\n");
+}
+
+#[test]
+fn a_file_that_the_checks_made_and_the_worker_changed_is_the_goals() {
+    let project = Project::new();
+    project.worker("fix; echo more >> lock; claim");
+    project.work(&[&COMMIT[..], &["--check", "test -e lock || echo new > lock"]].concat()).succeeds();
+    assert_eq!(git(&project, "show --format= --name-only"), "lock\nsrc/add.sh\n");
+}

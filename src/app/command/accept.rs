@@ -4,16 +4,18 @@ use super::control::{change, require_approval};
 use super::{set, show};
 use crate::app::caller::Caller;
 use crate::app::engine::work::WorkView;
-use crate::app::engine::{best_files, branch, delivery, new_goal, notify};
+use crate::app::engine::{best_files, branch, delivery, new_goal, notify, recheck};
 use crate::app::place::Place;
 use crate::app::{Done, Error};
-use crate::goal::Actor;
+use crate::goal::owner::Owner;
+use crate::goal::{Actor, Goal};
+use crate::store::snapshots::Moment;
 use crate::store::{Stored, Thread};
 use crate::sys::clock;
 use crate::view::line;
 
 pub fn accept(place: &Place, caller: &Caller) -> Result<Done, Error> {
-    commit_first(place, caller)?;
+    let checked = commit_first(place, caller)?;
     let done = change(place, caller, Some("accept"), |locked, stored| {
         if stored.goal.is_verified() || (stored.goal.is_complete() && caller.actor == Actor::Agent) {
             return Ok("The goal was complete already.".into());
@@ -22,7 +24,10 @@ pub fn accept(place: &Place, caller: &Caller) -> Result<Done, Error> {
         branch::require_home(&stored.goal, &place.workspace)?;
         let was_complete = stored.goal.is_complete();
         drop_open_attempt(locked.thread, stored);
-        stored.goal.accept(caller.actor, clock::now());
+        if let Some(receipt) = &mut stored.goal.verification {
+            receipt.tree = checked.or(receipt.tree.take());
+        }
+        accept_as_it_is(locked.thread, place, caller, &mut stored.goal);
         Ok(match new_goal::save_and_advance(locked, &place.workspace, stored)? {
             Some(finished) => {
                 let news = line::news(&show::card(locked.thread, Stored::new(finished)), caller.dialect);
@@ -39,6 +44,12 @@ pub fn accept(place: &Place, caller: &Caller) -> Result<Done, Error> {
     set::with_baseline(place, done)
 }
 
+fn accept_as_it_is(thread: &Thread, place: &Place, caller: &Caller, goal: &mut Goal) {
+    let is_outdated = recheck::has_tree_changed(thread, goal, &place.workspace) == Some(true);
+    goal.accept(caller.actor, clock::now());
+    goal.verification.iter_mut().for_each(|receipt| receipt.outdated = is_outdated);
+}
+
 /// A goal with a number ends at its best files.
 fn drop_open_attempt(thread: &Thread, stored: &mut Stored) {
     if stored.goal.has_open_attempt(stored.note.live.began_ns().is_some()) {
@@ -47,10 +58,12 @@ fn drop_open_attempt(thread: &Thread, stored: &mut Stored) {
 }
 
 /// For a goal with `--commit`. The lock is not held, since the user's git hooks may take long.
-fn commit_first(place: &Place, caller: &Caller) -> Result<(), Error> {
+///
+/// Returns the digest of the files as those hooks left them, if what the gate found still holds.
+fn commit_first(place: &Place, caller: &Caller) -> Result<Option<String>, Error> {
     let (thread, stored) = place.load()?;
     if !stored.goal.terms.commit || stored.goal.is_finished() || caller.actor != Actor::User {
-        return Ok(());
+        return Ok(None);
     }
     let settled = change(place, caller, Some("accept"), |locked, stored| {
         require_approval(stored)?;
@@ -59,14 +72,27 @@ fn commit_first(place: &Place, caller: &Caller) -> Result<(), Error> {
         Ok(String::new())
     })?;
     let mut goal = settled.card.goal;
-    goal.accept(caller.actor, clock::now());
+    let has_receipt = goal.verification.is_some();
+    // Only hooks and the runner tell when a worker is at work.
+    let is_at_rest = has_receipt
+        || (stored.owner().is_some_and(Owner::ends_turns) && !stored.note.live.is_running() && goal.waiting.is_none());
     let elsewhere = delivery::checked_worktree(&goal);
-    let view = WorkView::look(&thread, &goal, elsewhere.as_ref().unwrap_or(&place.workspace));
-    match delivery::commit(&goal, &view, &mut || false) {
+    let workspace = elsewhere.as_ref().unwrap_or(&place.workspace);
+    if is_at_rest {
+        let view = WorkView::keep_as(&thread, &goal, workspace, Moment::Reviewed);
+        if has_receipt {
+            delivery::require_as_gated(&view)?;
+        }
+    }
+    accept_as_it_is(&thread, place, caller, &mut goal);
+    let still_holds = goal.verification.as_ref().is_some_and(|receipt| receipt.tree.is_some() && !receipt.outdated);
+    let mut view = WorkView::keep_aside(&thread, &goal, workspace);
+    match delivery::commit(&thread, &goal, &mut view, &mut || false) {
         Some(failed) if !failed.run.passed() => Err(Error::other(
             format!("the goal was not accepted, since `git commit` {}:\n{}", failed.run.ending(), failed.output),
             format!("mend that and accept again; {} drops the commit", caller.dialect.say("edit --no-commit")),
         )),
-        _ => Ok(()),
+        _ if still_holds => Ok(view.digest()),
+        _ => Ok(None),
     }
 }

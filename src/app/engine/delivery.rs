@@ -1,15 +1,15 @@
 //! What a goal has changed, whether that is committed, and committing it.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
-use bstr::{BString, ByteSlice};
-
+use super::check;
+use super::check_writes::Run;
+use super::pending::{Pending, names};
 use super::work::WorkView;
 use super::workspace::Workspace;
 use crate::app::Error;
 use crate::goal::decide::{CheckResult, Facts, decide};
-use crate::goal::delivery::{Delivery, InGit};
+use crate::goal::delivery::Delivery;
 use crate::goal::turn::Turn;
 use crate::goal::verification::CheckRun;
 use crate::goal::{Goal, text};
@@ -17,9 +17,7 @@ use crate::store::Thread;
 use crate::sys::clock;
 use crate::sys::commit::{self, Uncommitted};
 use crate::sys::files::At;
-use crate::sys::log::OrLog;
 use crate::sys::process::Capture;
-use crate::sys::snapshot::Content;
 use crate::view::delivery::commit_message;
 
 const OUTPUT_BYTES: usize = 2000;
@@ -42,10 +40,9 @@ pub(in crate::app) fn require_clean(
     if files.is_empty() {
         return Ok(());
     }
-    let names: Vec<_> = files.iter().map(|file| file.path.to_string()).collect();
     Err(Error::Usage(format!(
         "cannot use --commit: you have uncommitted changes to {}. Commit or stash them, or use `run --worktree BRANCH`",
-        text::excerpt(&names.join(", "), 200)
+        text::excerpt(&names(&files).join(", "), 200)
     )))
 }
 
@@ -59,23 +56,65 @@ pub(super) fn as_finished(goal: &Goal, turn: &Turn, facts: &Facts) -> Goal {
     finished
 }
 
+/// Refuses to commit a file of the goal's that has been changed since the gate saw it.
+pub(in crate::app) fn require_as_gated(view: &WorkView) -> Result<(), Error> {
+    let gated = view.snapshots.timeline().latest();
+    let Some(since) = gated.and_then(|gated| view.paths_unlike(gated).ok()) else { return Ok(()) };
+    let mut files = view.pending().at("run git in", &view.workspace.root)?.goals;
+    files.retain(|file| since.contains(&file.path));
+    if files.is_empty() {
+        return Ok(());
+    }
+    let names = text::excerpt(&names(&files).join(", "), 200);
+    Err(Error::other(
+        format!("the goal was not accepted, since its commit would take in changes made after the gate to {names}"),
+        "undo those changes or commit those files yourself, and accept again",
+    ))
+}
+
 /// Commits the changes of a `finished` goal, unless they are committed. `None` if `cancelled` cuts that short.
+///
+/// If the user's hooks rewrite files, the checks run again, and the commit is taken back unless they pass.
 pub(in crate::app) fn commit(
+    thread: &Thread,
     finished: &Goal,
-    view: &WorkView,
+    view: &mut WorkView,
     cancelled: &mut dyn FnMut() -> bool,
 ) -> Option<CheckResult> {
+    let (parent, seen) = (view.head(), view.digest());
+    let mut result = run_git(finished, view, cancelled)?;
+    let made = view.head();
+    view.refresh();
+    let was_checked = finished.verification.as_ref().is_some_and(|receipt| !receipt.checks.is_empty());
+    if made == parent || view.digest() == seen || !was_checked {
+        return Some(result);
+    }
+    let root = &view.workspace.root;
+    let checks = check::Site::new(thread, root, finished).run_all(&mut drop, cancelled);
+    view.after_checks(Run::First);
+    if checks.as_ref().is_some_and(|checks| checks.iter().all(|check| check.run.passed())) {
+        return Some(result);
+    }
+    let fate = match commit::take_back(root, &made?, parent.as_deref()) {
+        Ok(()) => "was taken back".into(),
+        Err(error) => format!("could not be taken back ({error})"),
+    };
+    let CheckResult { run, output, .. } = checks?.into_iter().find(|check| !check.run.passed())?;
+    result.run.exit_code = Some(1);
+    result.output = format!(
+        "A git hook rewrote files, and then `{}` {}, so the commit {fate}.\n{output}",
+        run.command,
+        run.ending()
+    );
+    Some(result)
+}
+
+fn run_git(finished: &Goal, view: &WorkView, cancelled: &mut dyn FnMut() -> bool) -> Option<CheckResult> {
     let (root, started) = (&view.workspace.root, clock::awake());
     let mut capture = Capture::new(OUTPUT_BYTES, Duration::from_secs(finished.terms.check_timeout_seconds), cancelled);
-    let ended = commit::uncommitted(root).and_then(|mut files| {
-        let changed: HashSet<_> = view.changes.iter().map(|changed| &changed.path).collect();
-        // A lock file that a check has brought up to date belongs in the commit, and so does all that git tracks in
-        // a tree whose changes go unseen.
-        let goes_along = |path: &BString| {
-            view.at_starting_commit(path).is_some() && (view.now.is_none() || view.was_committed(path))
-        };
-        files.retain(|file| changed.contains(&file.path) || goes_along(&file.path));
-        commit::commit(root, &files, &commit_message(finished), &mut capture)
+    let ended = view.pending().and_then(|Pending { mut goals, going_along, .. }| {
+        goals.extend(going_along);
+        commit::commit(root, &goals, &commit_message(finished), &mut capture)
     });
     let (exit_code, output) = ended.map_or_else(|error| (None, error.to_string()), |code| (code, capture.both.text()));
     let seconds = clock::awake().saturating_sub(started).as_secs_f64();
@@ -113,29 +152,4 @@ pub(in crate::app) fn notice_commit(thread: &Thread, home: &Workspace, goal: &mu
 pub(in crate::app) fn checked_worktree(goal: &Goal) -> Option<Workspace> {
     let root = goal.verification.as_ref()?.worktree.as_ref()?;
     Workspace::at(root.as_ref()).ok().filter(|found| found.checkout.is_some())
-}
-
-impl WorkView<'_> {
-    /// Where the worker's changes stand in git right now.
-    pub fn in_git(&self) -> Option<InGit> {
-        let git = self.workspace.checkout.as_ref()?;
-        let pending = commit::uncommitted(&git.root).or_log("ask git what is uncommitted")?;
-        let pending: HashSet<_> = pending.iter().map(|file| file.path.trim_end_with(|last| last == '/')).collect();
-        // Git names a submodule, and not the files in it.
-        let is_pending =
-            |path: &BString| path.find_iter("/").chain([path.len()]).any(|end| pending.contains(&path[..end]));
-        let committed = !self.changes.iter().any(|changed| is_pending(&changed.path));
-        Some(InGit { branch: git.branch().ok()?, commit: git.commit(), committed })
-    }
-
-    fn at_starting_commit(&self, path: &BString) -> Option<Content> {
-        let git = self.workspace.checkout.as_ref()?;
-        git.file_at(self.start.commit.as_ref()?, &path.to_path_lossy()).map(|(_, bytes)| Content::Bytes(bytes))
-    }
-
-    /// Whether the goal found `path` as its starting commit has it, so that no change to it is the user's.
-    fn was_committed(&self, path: &BString) -> bool {
-        !self.tracking.own_output.contains(path)
-            && self.original(path).map(|(_, content)| content) == self.at_starting_commit(path)
-    }
 }

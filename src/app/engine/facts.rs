@@ -111,7 +111,13 @@ impl<'a> Gatherer<'a> {
             }
             Need::Commit => {
                 let finished = delivery::as_finished(goal, turn, facts);
-                facts.commit = delivery::commit(&finished, view, cancelled);
+                facts.commit = delivery::commit(thread, &finished, view, cancelled);
+                // The checks have passed on whatever the user's hooks rewrote.
+                if let Some(work) = &mut facts.work
+                    && facts.commit.as_ref().is_some_and(|commit| commit.run.passed())
+                {
+                    work.digest = view.digest();
+                }
             }
             Need::Judgement => {
                 let Some(judge) = ChosenJudge::of(goal, for_judge.host, for_judge.model) else {

@@ -1,5 +1,6 @@
 //! What every driver shares: lock, load, step or decide, gather facts, save.
 
+mod authors;
 pub(super) mod baseline;
 pub(super) mod best_files;
 pub mod branch;
@@ -22,6 +23,7 @@ pub(super) mod meter;
 pub(super) mod new_goal;
 pub(super) mod notify;
 pub(super) mod patches;
+mod pending;
 pub(super) mod protection;
 pub(super) mod recheck;
 mod replay;

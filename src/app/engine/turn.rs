@@ -16,6 +16,7 @@ use crate::goal::owner::Owner;
 use crate::goal::turn::{Stale, Turn};
 use crate::host::Host;
 use crate::prompt::packet::ToolLog;
+use crate::store::snapshots::Moment;
 use crate::store::{Locked, Stored, Thread, folder};
 use crate::sys::{clock, signals};
 use crate::view::card::Card;
@@ -26,6 +27,7 @@ use crate::view::run::Event;
 pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Result<Effect, Error> {
     let was_active = stored.goal.is_active();
     let was_blocked = !stored.goal.blockers.is_empty();
+    let was_waiting = stored.goal.waiting.is_some();
     let amendments = stored.goal.amendments.len();
     let work_branch = stored.goal.work_branch.clone();
     let was_running = stored.note.live.is_running();
@@ -59,6 +61,11 @@ pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Re
     // A turn that is cut short never comes to the decision, which takes the snapshot of any other.
     if was_running && !stored.note.live.is_running() && !is_undone {
         WorkView::keep(locked.thread, &stored.goal, &Workspace::at(&locked.thread.root)?, stored.goal.next_turn());
+    }
+    // What has changed since the last turn is not the goal's to commit, unless the worker was waiting for it.
+    let begins = matches!(effect, Effect::Work { .. }) && !was_running && !was_waiting;
+    if begins && is_driven && stored.goal.terms.commit {
+        WorkView::keep_as(locked.thread, &stored.goal, &Workspace::at(&locked.thread.root)?, Moment::Begun);
     }
     match effect {
         Effect::Alert => notify::tell(locked.thread, stored.clone()),

@@ -37,6 +37,8 @@ pub(in crate::app) struct WorkView<'a> {
     pub now: Option<Snapshot>,
     pub changes: Vec<Changed>,
     pub(super) tracking: Tracking,
+    /// The goal has `--commit`.
+    pub(super) is_for_commit: bool,
     /// The first snapshot, if this machine has it.
     first: Option<Id>,
     /// What snapshots are kept for; `None` for a look that writes nothing.
@@ -70,12 +72,27 @@ impl<'a> WorkView<'a> {
         Self::new(thread, goal, workspace, Some(Moment::Aside))
     }
 
+    pub fn keep_as(thread: &Thread, goal: &Goal, workspace: &'a Workspace, moment: Moment) -> Self {
+        Self::new(thread, goal, workspace, Some(moment))
+    }
+
     fn new(thread: &Thread, goal: &Goal, workspace: &'a Workspace, moment: Option<Moment>) -> Self {
         let snapshots = Snapshots::of(thread, &goal.goal_id);
         let start = goal.start();
         let first = start.snapshot.as_ref().and_then(|id| id.parse().ok());
         let tracking = snapshots.tracking().unwrap_or_default();
-        let mut view = Self { workspace, snapshots, start, now: None, changes: Vec::new(), tracking, first, moment };
+        let is_for_commit = goal.terms.commit;
+        let mut view = Self {
+            workspace,
+            snapshots,
+            start,
+            now: None,
+            changes: Vec::new(),
+            tracking,
+            is_for_commit,
+            first,
+            moment,
+        };
         view.refresh();
         view
     }
@@ -92,6 +109,7 @@ impl<'a> WorkView<'a> {
             now: None,
             changes: Vec::new(),
             tracking,
+            is_for_commit: goal.terms.commit,
             first: None,
             moment: Some(Moment::EndOf(0)),
         };
