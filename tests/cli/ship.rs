@@ -180,7 +180,7 @@ fn an_attempt_that_was_committed_and_undone_is_taken_out_or_warned_of() {
 fn what_a_git_hook_rewrites_is_checked_again() {
     let hooked = |rewrite: &str| {
         let project = Project::new();
-        project.write(".git/hooks/pre-commit", &format!("{rewrite} src/add.sh; git add src/add.sh\n"));
+        project.write(".git/hooks/pre-commit", format!("{rewrite} src/add.sh; git add src/add.sh\n"));
         project.sh("chmod +x .git/hooks/pre-commit").succeeds();
         project.worker("fix; claim");
         project
@@ -205,4 +205,29 @@ fn a_file_that_the_checks_made_and_the_worker_changed_is_the_goals() {
     project.worker("fix; echo more >> lock; claim");
     project.work(&[&COMMIT[..], &["--check", "test -e lock || echo new > lock"]].concat()).succeeds();
     assert_eq!(git(&project, "show --format= --name-only"), "lock\nsrc/add.sh\n");
+}
+
+#[test]
+fn the_best_files_are_committed_through_a_hook_and_after_a_review() {
+    for review in [&[][..], &["--review"]] {
+        let project = Project::new();
+        project.sh("echo 100 > v; git add v; git commit -qm Start").succeeds();
+        project.write(".git/hooks/pre-commit", "echo >> v; git add v\n");
+        project.sh("chmod +x .git/hooks/pre-commit").succeeds();
+        project.worker("echo $((70 + turn * 10)) > v; git commit -qnam Try; claim");
+        let terms = ["less", "--minimize", "cat v", "--check", "true", "--patience", "1", "--commit"];
+        project.work(&[&terms[..], review].concat()).exits(if review.is_empty() { 0 } else { 4 });
+        project.run(&["accept"]).succeeds();
+        project.run(&["show"]).prints("verified by the score").prints("committed on main as").prints("still the same");
+        assert_eq!(git(&project, "show @:v"), "80\n\n");
+    }
+}
+
+#[test]
+fn what_the_user_changed_before_the_first_turn_stays_out() {
+    let project = Project::new();
+    project.set(&COMMIT);
+    project.sh("goal-state pause; echo mine > late; echo mine >> .gitignore").succeeds();
+    project.worker("fix; claim").work(&[]).succeeds().prints("leaving out your .gitignore, late");
+    assert_eq!(git(&project, "show --format= --name-only"), "src/add.sh\n");
 }
