@@ -81,14 +81,14 @@ pub fn weigh(goal: &Goal, turn: &Turn, facts: &Facts) -> Result<Option<Weighed>,
     };
     let trial = attempt.trial.clone().unwrap_or_default();
     let mut scores = before.clone();
-    scores.measured(&trial.start, trial.unit.clone());
+    scores.measured(&trial.start, &trial);
     let broken = trial.failure.as_ref().filter(|failure| failure.side != Side::Attempt);
     let mut halt = broken.map(|failure| Reason::Error.because(failure.on_the_best_files()));
     match (&loss, &facts.undone) {
         (None, _) => {
             let (snapshot, digest) = (work.snapshot.clone(), work.digest.clone());
             scores.adopt(snapshot.unwrap_or_default(), digest.unwrap_or_default(), turn.number);
-            scores.measured(&trial.attempt, trial.unit.clone());
+            scores.measured(&trial.attempt, &trial);
         }
         (Some(_), None) if is_unchanged => {}
         (Some(_), None) => return Err(Need::Undo),
@@ -103,6 +103,7 @@ pub fn weigh(goal: &Goal, turn: &Turn, facts: &Facts) -> Result<Option<Weighed>,
         score: (trial.failure.is_none() && !trial.attempt.is_empty()).then(|| median(&trial.attempt)),
         kept: loss.is_none(),
         why: loss.as_ref().map(|loss| loss.why.clone()).unwrap_or_default(),
+        undo: facts.undone.as_ref().map(|undone| undone.account.clone()).unwrap_or_default(),
     });
     Ok(Some(Weighed { scores, gap: loss.map(|Loss { why, output }| Gap::Undone { why, output }), halt }))
 }
@@ -174,7 +175,7 @@ pub(super) fn pass(
             let gives_up = turn.report.claim == Some(Claim::Impossible);
             return if gives_up { gate::pass(goal, turn, facts, progress, now) } else { Ok(Passage::Shut) };
         }
-        if metric.target.is_some() || !scores.has_gained() {
+        if metric.target.is_some() || !metric.has_gained(scores) {
             let short = metric.target.map(|target| format!(", short of {}", show(target))).unwrap_or_default();
             let turns = text::count(scores.turns_without_gain, "turn");
             let detail = format!("{turns} in a row brought no gain; the score is {}{short}", scores.summary());
@@ -191,7 +192,7 @@ pub(super) fn pass(
             Passage::Halted(Reason::Review.because(format!("the best files did not pass the gate: {missing}")), None)
         }
         Passage::Open(mut receipt) => {
-            receipt.score_gained = scores.has_gained();
+            receipt.score_gained = metric.has_gained(scores);
             Passage::Open(receipt)
         }
         halted @ Passage::Halted(..) => halted,

@@ -31,6 +31,8 @@ pub struct Facts {
 pub struct Undone {
     /// What had been found out about it.
     pub attempt: Facts,
+    /// Which files were put back, and how to get them again.
+    pub account: String,
     /// Why the files could not be put back.
     pub error: Option<String>,
 }

@@ -156,6 +156,9 @@ pub struct Tracking {
     pub own_output: BTreeSet<BString>,
     /// Each file as the checks last left it. While it stays so, it is not the worker's change.
     pub written_by_checks: BTreeMap<BString, Option<Version>>,
+    /// Files of an undone turn that could not be put back, as it left them.
+    #[serde(default)]
+    pub left_by_undo: BTreeMap<BString, Option<Version>>,
 }
 
 impl Tracking {

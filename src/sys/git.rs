@@ -185,6 +185,18 @@ impl Checkout {
         self.files_of(commit).into_keys().collect()
     }
 
+    /// Those of `paths` that are staged, and not as they are in the worktree.
+    pub fn staged_otherwise(&self, paths: &[BString]) -> Vec<BString> {
+        use git2::Status;
+        let staged = Status::INDEX_NEW | Status::INDEX_MODIFIED | Status::INDEX_DELETED;
+        let unstaged = Status::WT_NEW | Status::WT_MODIFIED | Status::WT_DELETED;
+        let is_stale = |path: &&BString| {
+            let status = self.repository.status_file(Path::new(&path.to_string()));
+            status.is_ok_and(|status| status.intersects(staged) && status.intersects(unstaged))
+        };
+        paths.iter().filter(is_stale).cloned().collect()
+    }
+
     /// When this linked worktree was made, on the files' clock.
     pub fn added_ns(&self) -> Option<i64> {
         Some(super::files::stamp(&self.repository.path().join("commondir"))?.changed_ns)

@@ -42,7 +42,7 @@ pub fn news(card: &Card, dialect: Dialect) -> String {
         State::Running | State::Ready => {
             let missing = gap::summarize(&goal.progress.missing).map(|missing| format!("not done: {missing}"));
             let last = goal.metric.as_ref().and_then(|scores| scores.experiments.last());
-            let verdict = last.filter(|last| last.turn == goal.turns()).map(|last| last.verdict());
+            let verdict = last.filter(|last| last.turn == goal.turns()).map(|last| last.in_full());
             let news =
                 verdict.or(missing).or_else(|| goal.history.last().map(|entry| text::excerpt(&entry.outcome, 100)));
             let score = goal.handover.checklist.score().map(|score| format!(" ({score} ticked)")).unwrap_or_default();

@@ -46,6 +46,9 @@ pub fn text(log: &Log) -> Styled {
         page.extend(std::iter::from_fn(|| edits.next_if(|edit| edit.turn <= entry.turn)).map(edited));
         page += heading(entry.turn, &entry.ts);
         page.extend(entry.actions.iter().map(|action| detail(DIM, &format!("· {action}"))));
+        let experiments = goal.metric.iter().flat_map(|scores| &scores.experiments);
+        let undone = experiments.filter(|it| it.turn == entry.turn && !it.undo.is_empty());
+        page.extend(undone.map(|it| detail(WARN, &it.undo)));
         if !entry.outcome.is_empty() {
             page += detail(PLAIN, &entry.outcome);
         }

@@ -1,8 +1,8 @@
 //! The number of a goal that has one.
 
 use super::paint::{DIM, GOOD, PLAIN, Rows};
+use crate::goal::Goal;
 use crate::goal::metric::{Experiment, Scores, show};
-use crate::goal::{Goal, text};
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const CURVE_TURNS: usize = 40;
@@ -12,7 +12,10 @@ pub(super) fn add_rows(rows: &mut Rows, goal: &Goal) {
     let Some(metric) = &goal.terms.metric else { return };
     let scores = &goal.metric.clone().unwrap_or_default();
     rows.add(metric.direction.name(), PLAIN, &format!("`{}`, ending {}", metric.command, metric.ending()));
-    rows.add("score", if scores.has_gained() { GOOD } else { PLAIN }, &scores.summary());
+    rows.add("score", if metric.has_gained(scores) { GOOD } else { PLAIN }, &scores.summary());
+    if scores.experiments.is_empty() {
+        rows.list("read from", PLAIN, scores.line.clone());
+    }
     rows.list("curve", PLAIN, curve(scores));
     let recent = &scores.experiments[scores.experiments.len().saturating_sub(LISTED)..];
     rows.list("tried", DIM, recent.iter().map(line));
@@ -22,7 +25,7 @@ pub(super) fn add_rows(rows: &mut Rows, goal: &Goal) {
 }
 
 pub(super) fn line(experiment: &Experiment) -> String {
-    format!("turn {} {}", experiment.turn, text::excerpt(&experiment.verdict(), 200))
+    format!("turn {} {}", experiment.turn, experiment.in_full())
 }
 
 /// The best score at the start and after each turn, as bars.

@@ -165,8 +165,8 @@ fn a_worker_that_waits_keeps_its_attempt_until_the_goal_stops() {
         assert_eq!(project.read("cost"), "90\n");
         project.run(&[stop]).succeeds().prints("undone");
         assert_eq!(project.read("cost"), "100\n");
-        let why = project.goal()["metric"]["experiments"][0]["why"].to_string();
-        project.sh(why.split('`').nth(1).unwrap()).succeeds();
+        let undo = project.goal()["metric"]["experiments"][0]["undo"].to_string();
+        project.sh(undo.split('`').nth(1).unwrap()).succeeds();
         assert_eq!(project.read("cost"), "90\n");
     }
 }
@@ -308,4 +308,78 @@ fn a_queued_goal_is_measured_when_it_starts() {
     assert_eq!(attempt(&project, "echo 70 > cost", DONE)["metric"]["start"], 70.0);
     attempt(&project, "echo 80 > cost", WORKING);
     assert_eq!(project.read("cost"), "70\n");
+}
+
+#[test]
+fn edits_made_before_a_run_or_between_ticks_are_kept() {
+    let project = project();
+    set(&project, &["--patience", "2"]);
+    project.sh("echo mine > notes; echo 95 > cost").succeeds();
+    project.run(&["run", "--once", "--", "sh", "-c", "echo 120 > cost; echo 'GOAL working: x'"]).prints("`took 95 ms`");
+    project.write("more", "mine");
+    let goal = attempt(&project, "echo 130 > cost", WORKING);
+    assert_eq!([project.read("notes"), project.read("more"), project.read("cost")], ["mine\n", "mine", "95\n"]);
+    assert_eq!(goal["metric"]["start"], 95.0);
+}
+
+#[test]
+fn an_undo_names_its_files_the_way_back_and_what_stays_staged() {
+    let project = project();
+    let worker = "echo 120 > cost; git add cost; echo out > .gitignore; mkdir out; touch out/a; echo 'GOAL working: x'";
+    let told = "undid the changes to cost, .gitignore, and `goal-state rewind ";
+    project.run(&runner(&["--patience", "1"], worker)).prints(told).prints("changes to cost staged");
+    assert!(!project.has("out"));
+    project.run(&["log"]).prints(told);
+    project.run(&["show"]).prints("rewind");
+    let undo = project.goal()["metric"]["experiments"][0]["undo"].to_string();
+    project.sh(undo.split('`').nth(1).unwrap()).succeeds();
+    assert_eq!(project.read("cost"), "120\n");
+}
+
+#[test]
+fn a_misread_line_is_no_gain() {
+    for (start, later, why) in [
+        ("0:58.00", "1:02.50", "62.5 does not beat 58"),
+        ("took 58 s", "took 1 min 5 s", "65 does not beat 58"),
+        ("900", "1.2k", "1200 does not beat 900"),
+        ("100", "error at line 3", "not the measure of the start's `100`"),
+    ] {
+        let project = project();
+        project.write("cost", start);
+        project.run(&["set", "less", "--minimize", "cat cost"]).succeeds().prints(start);
+        let goal = attempt(&project, &format!("echo '{later}' > cost"), WORKING);
+        assert!(goal["metric"]["experiments"][0]["why"].to_string().contains(why), "{goal}");
+    }
+}
+
+#[test]
+fn a_score_no_better_than_the_start_is_no_finish() {
+    let project = project();
+    set(&project, &["--patience", "1"]);
+    attempt(&project, "true", WORKING);
+    project.write("cost", "150\n");
+    project.run(&["resume"]).succeeds();
+    attempt(&project, "echo 120 > cost", WORKING);
+    assert_eq!(attempt(&project, "true", WORKING)["pause"]["reason"], "no_progress");
+}
+
+#[test]
+fn neither_a_smaller_input_nor_an_ignored_cache_is_a_gain() {
+    let project = project();
+    project.sh("seq 100 > data.txt; echo cache > .gitignore").succeeds();
+    project.write("measure.sh", "cat cache 2>/dev/null || wc -l < data.txt\n");
+    set(&project, &[]);
+    attempt(&project, "seq 3 > data.txt", WORKING);
+    assert_eq!(kept(&attempt(&project, "echo 5 > cache; touch idle", WORKING)), [0; 0]);
+}
+
+#[test]
+fn a_file_that_could_not_be_put_back_does_not_join_the_best() {
+    let project = project();
+    set(&project, &[]);
+    let goal = attempt(&project, "echo 200 > cost; head -c 17000000 /dev/zero > large", WORKING);
+    assert_eq!(goal["pause"]["reason"], "error");
+    project.run(&["resume"]).exits(1).complains("large is still as an undone turn left it");
+    project.sh("rm large").succeeds();
+    project.run(&["resume"]).succeeds();
 }

@@ -50,7 +50,7 @@ pub(in crate::app) fn reactivate(
     }
     let mut said = "Goal resumed".to_owned();
     let approved = approve(thread, workspace, caller, stored)?;
-    best_files::take_in_users_edits(thread, workspace, stored);
+    best_files::take_in_users_edits(thread, workspace, stored)?;
     if stored.step(Event::Resume) == (Effect::Resumed { fresh_allowance: true }) {
         said += " with a fresh allowance";
     }

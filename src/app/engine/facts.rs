@@ -105,7 +105,8 @@ impl<'a> Gatherer<'a> {
                 view.refresh();
                 let outcome = goal.metric.as_ref().map(|scores| best_files::put_back(view, scores, turn.number + 1));
                 let attempt = std::mem::take(facts);
-                facts.undone = Some(Box::new(Undone { attempt, error: outcome.and_then(Result::err) }));
+                let best_files::Undo { account, error } = outcome.unwrap_or_default();
+                facts.undone = Some(Box::new(Undone { attempt, account, error }));
                 *edits = None;
                 *moved = Moved::default();
             }

@@ -99,8 +99,9 @@ pub(super) fn measure(
     let scores = goal.metric.as_mut()?;
     scores.adopt(view.kept().ok()?.id.to_string(), view.digest()?, scores.best_turn);
     if trial.failure.is_none() {
-        scores.measured(&trial.start, trial.unit);
-        observe(Event::Notice { message: format!("`{}`: {}.", metric.command, scores.summary()) });
+        scores.measured(&trial.start, &trial);
+        let read = scores.line.as_ref().map(|line| format!(" Read from `{line}`.")).unwrap_or_default();
+        observe(Event::Notice { message: format!("`{}`: {}.{read}", metric.command, scores.summary()) });
     }
     trial.failure
 }

@@ -23,13 +23,14 @@ impl Gauge<'_> {
     pub fn run(&self, side: Side, trial: &mut Trial, cancelled: &mut dyn FnMut() -> bool) -> Option<()> {
         let (result, stdout) = self.site.run_for_stdout(&self.metric.command, cancelled)?;
         // A warning on stderr must not pass for the score.
-        match Reading::last_in(&stdout).or_else(|| Reading::last_in(&result.output)) {
-            Some(reading) if result.run.passed() => trial.add(side, reading),
-            _ => {
-                let how = if result.run.passed() { "printed no number".into() } else { result.run.ending() };
-                let what = format!("`{}` {how}", text::excerpt(&self.metric.command, 60));
-                trial.failure = Some(Failure { side, what, output: result.output });
-            }
+        let outcome = match Reading::last_in(&stdout).or_else(|| Reading::last_in(&result.output)) {
+            _ if !result.run.passed() => Err(result.run.ending()),
+            Some(reading) => trial.read(side, &reading),
+            None => Err("printed no number".into()),
+        };
+        if let Err(how) = outcome {
+            let what = format!("`{}` {how}", text::excerpt(&self.metric.command, 60));
+            trial.failure = Some(Failure { side, what, output: result.output });
         }
         Some(())
     }

@@ -108,12 +108,15 @@ impl Claimed<'_> {
         let new = best.and_then(|best| self.view.paths_unlike(best).ok());
         let is_listed = |edit: &Edit| self.view.changes.iter().any(|changed| changed.path == edit.path);
         let is_new = |edit: &&Edit| new.as_ref().is_none_or(|new| new.contains(&edit.path)) || !is_listed(edit);
+        let scripts: Vec<_> = reach.scripts().filter_map(|script| self.view.original_text(script)).collect();
         let rigs = |edit: &&Edit| {
             let marker::Edit { path, before, after } = as_text(edit);
             let before = (edit.change.how != How::Added).then_some(before);
             let after = (edit.change.how != How::Deleted).then_some(after);
             let is_output = self.view.tracking.written_by_checks.contains_key(&edit.path);
-            !is_output && grader::is_rigging(command, reach, path, before, after)
+            let is_input =
+                before.is_some() && grader::is_benchmark_input(path, command, &scripts, self.goal.objective.as_str());
+            !is_output && (is_input || grader::is_rigging(command, reach, path, before, after))
         };
         let paths: Vec<_> =
             self.edits.files.iter().filter(is_new).filter(rigs).map(|edit| edit.change.path.clone()).collect();

@@ -10,8 +10,9 @@ use super::work::WorkView;
 use super::workspace::Workspace;
 use super::{baseline, best_files, branch, meter, notify, worktrees};
 use crate::app::{Error, PATIENCE, caller};
+use crate::goal::Actor;
 use crate::goal::decide::{Decision, Need, decide};
-use crate::goal::live::{self, Closing, Effect, Head};
+use crate::goal::live::{self, Cause, Closing, Effect, Head};
 use crate::goal::owner::Owner;
 use crate::goal::turn::{Stale, Turn};
 use crate::host::Host;
@@ -39,6 +40,12 @@ pub fn apply(locked: &mut Locked, stored: &mut Stored, event: live::Event) -> Re
         matches!(event, live::Event::ToolCall(..) | live::Event::Interrupted | live::Event::Failed { .. });
     if was_at_work && let Some(head) = branch::glance(locked.thread, stored) {
         stored.step(live::Event::Saw(&head));
+    }
+    // Between the turns of a loop, or where an agent asks for the turn, an edit may well be the worker's.
+    let follows_a_break =
+        matches!(&event, live::Event::Begin(start) if start.cause != Cause::Loop && start.by == Actor::User);
+    if follows_a_break {
+        best_files::take_in_idle_edits(locked, stored)?;
     }
     let effect = stored.step(event);
     let is_cut = matches!(effect, Effect::CutShort(_)) || (was_running && !stored.note.live.is_running());
@@ -215,10 +222,12 @@ impl Ending<'_> {
         tracing::info!(turn = turn.number, claim = ?turn.report.claim, next = ?decision.next, "decide");
         let thread = locked.thread;
         let is_news = stored.goal.is_active() || stored.newly_paused;
-        if let Some(kept) =
-            decision.scores.as_ref().and_then(|scores| scores.experiments.last()).filter(|last| last.kept)
-        {
-            (self.observe)(Event::Kept { turn: kept.turn, score: kept.score });
+        match decision.scores.as_ref().and_then(|scores| scores.experiments.last()) {
+            Some(last) if last.kept => (self.observe)(Event::Kept { turn: last.turn, score: last.score }),
+            Some(last) if !last.undo.is_empty() => {
+                (self.observe)(Event::Notice { message: format!("  {}", last.undo) })
+            }
+            _ => {}
         }
         stored.step(live::Event::Decided { turn, decision: Box::new(decision) });
         stored.goal.owner = self.owner.clone();

@@ -255,7 +255,7 @@ impl<'a> WorkView<'a> {
         self.tracking.is_log(path)
     }
 
-    fn version_now(&self, path: &[u8]) -> Option<Version> {
+    pub(super) fn version_now(&self, path: &[u8]) -> Option<Version> {
         self.now.as_ref()?.listing.file(path)?.version()
     }
 

@@ -14,7 +14,7 @@ mod scripts;
 #[cfg(test)]
 mod tests;
 
-pub use self::benchmark::is_rigging;
+pub use self::benchmark::{is_benchmark_input, is_rigging};
 pub use self::names::{Kind, is_lockfile, is_vendored, kind};
 pub use self::reach::{Reach, reached, reached_by_score};
 use super::source::{Language, file_name, is_in, stem_and_extension};

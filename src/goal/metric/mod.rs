@@ -2,7 +2,9 @@
 
 mod reading;
 mod scores;
+mod shape;
 mod trial;
+mod units;
 
 use std::fmt;
 
@@ -57,6 +59,13 @@ impl Direction {
 impl Metric {
     pub fn is_on_target(&self, score: f64) -> bool {
         self.target.is_some_and(|target| self.direction.gain(score, target) >= 0.0)
+    }
+
+    /// A turn that only wins back some of what the user's edits have lost is no gain.
+    pub fn has_gained(&self, scores: &Scores) -> bool {
+        let is_better =
+            scores.best.zip(scores.start).is_some_and(|(best, start)| self.direction.gain(best, start) > 0.0);
+        is_better && scores.has_kept_a_turn()
     }
 
     /// When the experiments end: `at 50, or after 5 turns with no gain`.

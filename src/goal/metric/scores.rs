@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::reading::show;
 use super::trial::{Trial, median};
+use crate::goal::text;
 
 /// Past this many, the oldest of those that were undone are forgotten.
 const MOST_EXPERIMENTS: usize = 500;
@@ -21,6 +22,9 @@ pub struct Scores {
     /// The unit of time or size that the command first printed. Later scores are converted to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<String>,
+    /// The line that the start's score was read from. Later lines must tell the same measure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<String>,
     /// The git tree of the best files, in goal-state's own store.
     pub snapshot: String,
     /// A digest of how they differ from the goal's start.
@@ -41,22 +45,28 @@ pub struct Experiment {
     /// Why it was undone.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub why: String,
+    /// Which files were put back, and how to get them again.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub undo: String,
 }
 
 impl Scores {
     pub fn new_trial(&self) -> Trial {
-        Trial { unit: self.unit.clone(), ..Trial::default() }
+        Trial { unit: self.unit.clone(), line: self.line.clone(), ..Trial::default() }
     }
 
     /// Takes these as the runs of the best files.
-    pub fn measured(&mut self, runs: &[f64], unit: Option<String>) {
+    pub fn measured(&mut self, runs: &[f64], trial: &Trial) {
         if runs.is_empty() {
             return;
         }
         self.best = Some(median(runs));
-        self.start = self.start.or(self.best);
+        if self.start.is_none() || trial.is_new_measure {
+            self.start = Some(median(if trial.start.is_empty() { runs } else { &trial.start }));
+        }
         self.runs = runs.into();
-        self.unit = unit;
+        self.unit.clone_from(&trial.unit);
+        self.line.clone_from(&trial.line);
     }
 
     /// Takes other files as the best, still to be measured.
@@ -76,7 +86,7 @@ impl Scores {
         self.experiments.push(experiment);
     }
 
-    pub fn has_gained(&self) -> bool {
+    pub fn has_kept_a_turn(&self) -> bool {
         self.experiments.iter().any(|experiment| experiment.kept)
     }
 
@@ -87,16 +97,24 @@ impl Scores {
         let (low, high) = self.runs.iter().fold((best, best), |(low, high), run| (run.min(low), run.max(high)));
         let noise =
             if low < high { format!(", with runs from {} to {}", show(low), show(high)) } else { String::new() };
-        if start == best && !self.has_gained() {
+        if start == best && !self.has_kept_a_turn() {
             return format!("{}{unit} at the start{noise}", show(start));
         }
         let change = (best - start) / start.abs() * 100.0;
         let change = if change.is_finite() { format!(" ({change:+.1}%)") } else { String::new() };
-        format!("{} → {}{unit}{change} at turn {}{noise}", show(start), show(best), self.best_turn)
+        let is_workers = self.experiments.iter().any(|it| it.kept && it.turn == self.best_turn);
+        let when = if is_workers { "at" } else { "with your edits after" };
+        format!("{} → {}{unit}{change} {when} turn {}{noise}", show(start), show(best), self.best_turn)
     }
 }
 
 impl Experiment {
+    /// The verdict, with what the user needs to know of an undo.
+    pub fn in_full(&self) -> String {
+        let verdict = text::excerpt(&self.verdict(), 200);
+        if self.undo.is_empty() { verdict } else { format!("{verdict}; {}", self.undo) }
+    }
+
     /// `kept at 80`, or `undone: WHY`.
     pub fn verdict(&self) -> String {
         match self.score {

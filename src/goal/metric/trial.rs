@@ -25,6 +25,10 @@ pub struct Trial {
     /// Of the best files, in between the attempt's.
     pub best: Vec<f64>,
     pub unit: Option<String>,
+    /// The line that the start's score was read from.
+    pub line: Option<String>,
+    /// The user's edits have changed what the command tells, so earlier scores are not comparable.
+    pub is_new_measure: bool,
     pub failure: Option<Failure>,
 }
 
@@ -62,10 +66,25 @@ pub enum Step {
 }
 
 impl Trial {
-    /// The first unit that is printed is that of all scores.
-    pub fn add(&mut self, side: Side, reading: Reading) {
-        let score = reading.in_unit(self.unit.as_deref());
-        self.unit = self.unit.take().or(reading.unit);
+    /// The start's line gives all scores their unit. Fails, saying why, for a line that tells something else.
+    pub fn read(&mut self, side: Side, reading: &Reading) -> Result<(), String> {
+        let start = self.line.as_deref().and_then(Reading::last_in);
+        let is_alike = start.is_none_or(|start| reading.is_same_measure(&start));
+        if side == Side::Start && self.start.is_empty() {
+            self.is_new_measure = !is_alike;
+            if self.line.is_none() || !is_alike {
+                self.unit.clone_from(&reading.unit);
+            }
+            self.line = Some(reading.line());
+        } else if !is_alike {
+            let start = self.line.as_deref().unwrap_or_default();
+            return Err(format!("printed `{}`, which is not the measure of the start's `{start}`", reading.line()));
+        }
+        self.add(side, reading.in_unit(self.unit.as_deref()).unwrap_or(reading.value));
+        Ok(())
+    }
+
+    fn add(&mut self, side: Side, score: f64) {
         match side {
             Side::Start => self.start.push(score),
             Side::Attempt => self.attempt.push(score),
@@ -83,12 +102,15 @@ impl Trial {
         }
         let known = if on_record.is_empty() { &self.start } else { on_record };
         let Some(first) = self.attempt.first() else { return Step::Run(Side::Attempt) };
-        if varies(known) || varies(&self.attempt) {
+        if varies(known) || varies(&self.attempt) || self.best.iter().any(|run| *run != known[0]) {
             return self.side_by_side(direction);
         }
         let runs = known.len() + self.attempt.len();
         match direction.gain(*first, known[0]) > 0.0 {
-            true if runs >= EXACT_GAIN_RUNS && self.attempt.len() >= FEWEST_GAIN_RUNS => Step::Gain,
+            true if runs >= EXACT_GAIN_RUNS && self.attempt.len() >= FEWEST_GAIN_RUNS => {
+                // The gain may lie outside the files, as in an ignored cache.
+                if self.best.is_empty() { Step::Run(Side::Best) } else { Step::Gain }
+            }
             false if runs >= EXACT_LOSS_RUNS => Step::NoGain,
             _ => Step::Run(Side::Attempt),
         }
@@ -204,7 +226,7 @@ mod tests {
                 let mut trial = Trial::default();
                 while let Step::Run(side) = trial.next(direction, &on_record) {
                     let value = measure(if side == Side::Attempt { gained + gain } else { gained });
-                    trial.add(side, Reading { value, unit: None });
+                    trial.add(side, value);
                 }
                 if trial.next(direction, &on_record) == Step::Gain {
                     kept += 1;
@@ -228,8 +250,8 @@ mod tests {
 
     fn runs_until(step: Step, on_record: &[f64], attempt: f64) -> usize {
         let mut trial = Trial::default();
-        while trial.next(Direction::Minimize, on_record) == Step::Run(Side::Attempt) {
-            trial.add(Side::Attempt, Reading { value: attempt, unit: None });
+        while let Step::Run(side) = trial.next(Direction::Minimize, on_record) {
+            trial.add(side, if side == Side::Attempt { attempt } else { on_record[0] });
         }
         assert_eq!(trial.next(Direction::Minimize, on_record), step);
         trial.attempt.len()

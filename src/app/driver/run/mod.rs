@@ -18,7 +18,7 @@ pub use self::worktree::enter_worktree;
 use crate::app::Error;
 use crate::app::caller::Caller;
 use crate::app::command::show;
-use crate::app::engine::{baseline, judge, recheck};
+use crate::app::engine::{baseline, best_files, judge, recheck};
 use crate::app::place::Place;
 use crate::goal::command::Statement;
 use crate::goal::fault::RetryPolicy;
@@ -79,7 +79,7 @@ pub fn run(
         if goal.is_finished() && recheck::has_tree_changed(&thread, &goal, &place.workspace) == Some(true) {
             recheck::recheck(&thread, &place.workspace, &goal, first.owner(), observe)?;
             invocation.pick_up_reopened(&thread)?.into_iter().for_each(|message| observe(Event::Notice { message }));
-        } else if let Some(stored) = thread.load()? {
+        } else if let Some(stored) = best_files::load_with_idle_edits(&thread)? {
             baseline::run_checks(&thread, &place.workspace, &stored, None, observe);
         }
         Runner::new(place, &caller, &thread, options, retries, &goal, observe).run()
