@@ -74,13 +74,13 @@ impl Agent {
         self.host.map_or("the agent", |host| host.traits().title)
     }
 
-    /// The command that lets through what was denied, with the arguments that the user gave before.
     /// The model that the user's arguments choose. Every host spells the option so.
     pub(super) fn model(&self) -> Option<&str> {
         let mut rest = self.arguments.iter().skip_while(|word| *word != "--model" && *word != "-m");
         rest.nth(1).map(String::as_str).or_else(|| self.arguments.iter().find_map(|word| word.strip_prefix("--model=")))
     }
 
+    /// The command that lets through what was denied, with the arguments that the user gave before.
     pub(super) fn permission_advice(&self, denied_commands: &[String]) -> String {
         let Some(host) = self.host else { return "allow them, then run again".into() };
         let mut arguments = host.with_more_rights(&self.arguments);
