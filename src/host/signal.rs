@@ -31,6 +31,8 @@ pub enum Signal<'a> {
     Denied,
     /// The shell line of a call that it refused, where the host tells.
     DeniedCommand(&'a str),
+    /// For a host that doesn't tell: the call that it refused is the latest.
+    DeniedLastCall,
     /// A command failed with an error that a sandbox gives too. The host tells whether its own can have.
     Hindered(&'a str),
     /// The worker's latest message.
@@ -79,6 +81,11 @@ pub struct Call<'a> {
 pub struct Payload<'a>(pub(super) &'a RawValue);
 
 impl Call<'_> {
+    pub fn shell_line(&self) -> Option<String> {
+        let (line, rest) = self.describe();
+        rest.is_empty().then_some(line)
+    }
+
     /// The call in a few words, and what else tells it from a like one.
     pub fn describe(&self) -> (String, &str) {
         #[derive(Default, serde::Deserialize)]

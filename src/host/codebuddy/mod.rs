@@ -105,6 +105,7 @@ impl Host for CodeBuddy {
             sink(signal);
             if denied {
                 sink(Signal::Denied);
+                sink(Signal::DeniedLastCall);
             }
         });
         if row.kind == "result" && row.is_error == Some(true) {

@@ -96,7 +96,7 @@ fn denied_tools_pause_the_runner_and_its_advice_works(host: Host) {
     rig.sh(&run).exits(4).prints("denied permissions");
 
     let goal = super::trial::goal(&rig);
-    let advice = goal["why"].as_str().unwrap().split('`').nth(1).unwrap().replace("COMMAND", "touch");
+    let advice = goal["why"].as_str().unwrap().split('`').nth(1).unwrap().to_owned();
     rig.model.worker.script([shell("touch made"), claim_done()]);
     rig.sh(&format!("goal-state resume && goal-state run {advice}")).succeeds();
 }

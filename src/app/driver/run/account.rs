@@ -51,6 +51,8 @@ pub(super) struct Account<'a> {
     doing: String,
     /// The first few shell lines that the host refused.
     pub denied_commands: Vec<String>,
+    /// Of the latest tool call, if that was the shell's.
+    last_shell_line: Option<String>,
     streamed: Tally,
     transcribed: Tally,
     run_total: u64,
@@ -80,6 +82,7 @@ impl<'a> Account<'a> {
             conversation: None,
             doing: "working".into(),
             denied_commands: Vec::new(),
+            last_shell_line: None,
             streamed: Tally::default(),
             transcribed,
             run_total: 0,
@@ -142,6 +145,13 @@ impl<'a> Account<'a> {
         }
     }
 
+    fn note_denied(&mut self, line: String) {
+        let has_room = line.len() <= DOING_LENGTH && self.denied_commands.len() < MOST_DENIED;
+        if has_room && !self.denied_commands.contains(&line) {
+            self.denied_commands.push(line);
+        }
+    }
+
     fn hear(&mut self, signal: &Signal, called: &mut dyn FnMut(String)) {
         let new_call = meter::count(signal, &mut self.streamed.meter, &mut self.streamed.activity);
         if let Some(action) = meter::log_tools(signal, new_call, self.tools) {
@@ -155,10 +165,11 @@ impl<'a> Account<'a> {
         match signal {
             Signal::Conversation(id) => self.conversation = Some((*id).into()),
             Signal::RunTotal(tokens) => self.run_total = self.run_total.max(*tokens),
-            Signal::DeniedCommand(line) => {
-                let is_new = !self.denied_commands.iter().any(|known| known == line);
-                if is_new && line.len() <= DOING_LENGTH && self.denied_commands.len() < MOST_DENIED {
-                    self.denied_commands.push((*line).into());
+            Signal::Called(call) => self.last_shell_line = call.shell_line(),
+            Signal::DeniedCommand(line) => self.note_denied((*line).into()),
+            Signal::DeniedLastCall => {
+                if let Some(line) = self.last_shell_line.take() {
+                    self.note_denied(line);
                 }
             }
             // An error can come with an empty total.
