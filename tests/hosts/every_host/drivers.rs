@@ -118,7 +118,9 @@ fn call_tools_for_ever(trial: &Trial) {
 
 fn is_in_a_transcript(path: &Path, text: &str) -> bool {
     if path.extension().is_some_and(|extension| extension == "jsonl") {
-        return fs::read_to_string(path).is_ok_and(|rows| rows.contains(text));
+        // Claude Code writes this row at once, and the reply with its tokens later.
+        let is_the_reply = |row: &str| row.contains(text) && !row.contains(r#""type":"call-started""#);
+        return fs::read_to_string(path).is_ok_and(|rows| rows.lines().any(is_the_reply));
     }
     let mut entries = fs::read_dir(path).into_iter().flatten().flatten();
     entries.any(|entry| !entry.path().is_symlink() && is_in_a_transcript(&entry.path(), text))
