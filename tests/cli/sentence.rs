@@ -174,3 +174,21 @@ fn a_repositorys_defaults_reach_its_worktrees_and_a_failed_setup_is_tried_again(
     assert_eq!(project.read("prepared"), "\n");
     assert_eq!(checks(project.set(&["make `npm test` pass"])), json!(["npm run lint", "npm test"]));
 }
+
+#[test]
+fn a_lockfile_counts_only_where_its_tool_is_installed() {
+    let node = ("package.json", r#"{"scripts":{"test":"jest"}}"#);
+    for ((file, text), tool, without, with) in
+        [(node, "bun", "npm test", "bun run test"), (("pytest.ini", ""), "poetry", "pytest", "poetry run pytest")]
+    {
+        let project = Sandbox::new();
+        project.write(file, text);
+        project.write(format!("{tool}.lock"), "");
+        project.program("npm", "false");
+        project.program("pytest", "false");
+        assert_eq!(checks(project.set(&["make the tests pass"])), json!([without]));
+
+        project.program(tool, "false");
+        assert_eq!(checks(project.set(&["make the tests pass", "--replace"])), json!([with]));
+    }
+}

@@ -59,7 +59,7 @@ fn node(purpose: Purpose, project: &dyn Project) -> Option<String> {
     let declared = package["packageManager"].as_str().unwrap_or_default();
     let manager = locks
         .iter()
-        .find(|(lock, name)| project.has(lock) || declared.starts_with(name))
+        .find(|(lock, name)| (project.has(lock) || declared.starts_with(name)) && project.has_program(name))
         .map_or("npm", |(_, name)| name);
     // `bun test` is Bun's own runner, not the script.
     Some(if name == "test" && manager != "bun" { format!("{manager} test") } else { format!("{manager} run {name}") })
@@ -90,9 +90,13 @@ fn python(purpose: Purpose, project: &dyn Project) -> Option<String> {
         _ => return None,
     };
     let in_venv = format!(".venv/bin/{}", command.split(' ').next()?);
-    let launchers = [("uv.lock", "uv run "), ("poetry.lock", "poetry run "), (&in_venv, ".venv/bin/")];
-    let launcher = launchers.iter().find(|(file, _)| project.has(file)).map_or("", |(_, launcher)| launcher);
-    Some(format!("{launcher}{command}"))
+    // The project's authors may use a tool that this user doesn't.
+    let is_in_use = |tool: &&str| project.has(&format!("{tool}.lock")) && project.has_program(tool);
+    Some(match ["uv", "poetry"].into_iter().find(is_in_use) {
+        Some(tool) => format!("{tool} run {command}"),
+        None if project.has(&in_venv) => format!(".venv/bin/{command}"),
+        None => command.into(),
+    })
 }
 
 fn unconfigured_python_tests(project: &dyn Project) -> Option<&'static str> {
