@@ -69,8 +69,10 @@ impl Replaying<'_> {
             if !result.run.passed() {
                 return Some(Outcome::Doubted(Doubt::replay_failed(&result, &graders)));
             }
-            let start = self.start_suites.get(check).filter(|start| start.counts.ran() > 0);
-            if let Some(lost) = start.and_then(|start| Doubt::of_lost_tests(&result, Some(start))) {
+            if let Some(start) = self.start_suites.get(check)
+                && start.counts.ran() > 0
+                && let Some(lost) = Doubt::of_lost_tests(&result, Some(start))
+            {
                 return unfaithful(&lost.what);
             }
         }

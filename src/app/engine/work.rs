@@ -77,42 +77,31 @@ impl<'a> WorkView<'a> {
     }
 
     fn new(thread: &Thread, goal: &Goal, workspace: &'a Workspace, moment: Option<Moment>) -> Self {
-        let snapshots = Snapshots::of(thread, &goal.goal_id);
-        let start = goal.start();
-        let first = start.snapshot.as_ref().and_then(|id| id.parse().ok());
-        let tracking = snapshots.tracking().unwrap_or_default();
-        let is_for_commit = goal.terms.commit;
-        let mut view = Self {
-            workspace,
-            snapshots,
-            start,
-            now: None,
-            changes: Vec::new(),
-            tracking,
-            is_for_commit,
-            first,
-            moment,
-        };
+        let mut view = Self::empty(thread, goal, workspace, moment);
+        view.first = view.start.snapshot.as_ref().and_then(|id| id.parse().ok());
+        view.tracking = view.snapshots.tracking().unwrap_or_default();
         view.refresh();
         view
     }
 
-    /// The first snapshot of a goal that is being set.
-    pub fn begin(thread: &Thread, goal: &Goal, workspace: &'a Workspace) -> Self {
-        let snapshots = Snapshots::of(thread, &goal.goal_id);
-        let tracking = Tracking::default();
-        let start = goal.start();
-        let mut view = Self {
+    /// Has read neither the files nor the store.
+    fn empty(thread: &Thread, goal: &Goal, workspace: &'a Workspace, moment: Option<Moment>) -> Self {
+        Self {
             workspace,
-            snapshots,
-            start,
+            snapshots: Snapshots::of(thread, &goal.goal_id),
+            start: goal.start(),
             now: None,
             changes: Vec::new(),
-            tracking,
+            tracking: Tracking::default(),
             is_for_commit: goal.terms.commit,
             first: None,
-            moment: Some(Moment::EndOf(0)),
-        };
+            moment,
+        }
+    }
+
+    /// The first snapshot of a goal that is being set.
+    pub fn begin(thread: &Thread, goal: &Goal, workspace: &'a Workspace) -> Self {
+        let mut view = Self::empty(thread, goal, workspace, Some(Moment::EndOf(0)));
         view.take();
         view.force(workspace.checkout.as_ref().map(|git| git.tracked()).unwrap_or_default());
         view.tracking.ignored = view.now.iter().flat_map(|now| now.listing.ignored()).map(|(path, _)| path).collect();
