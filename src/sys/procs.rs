@@ -109,6 +109,11 @@ impl Process {
         Self::with_id(std::process::id())
     }
 
+    /// For a record that is gone in a moment, since finding out when a process started is slow.
+    pub fn current_for_a_moment() -> Self {
+        Self { pid: std::process::id(), started: None }
+    }
+
     /// The program that started us, past any shells.
     pub fn caller() -> Option<Self> {
         ancestors().find(|ancestor| !ancestor.is_shell).map(|ancestor| ancestor.process)

@@ -8,7 +8,7 @@ use crate::app::engine::workspace::Workspace;
 use crate::app::engine::{card, meter};
 use crate::goal::live::{self, Arrival, Closing, Effect, Event, State};
 use crate::goal::message::MARK;
-use crate::goal::report::Report;
+use crate::goal::report::{Claim, Report};
 use crate::goal::turn::Stale;
 use crate::host::event::{Action, Reply};
 use crate::prompt::brief::{self, Heard};
@@ -32,8 +32,10 @@ impl Hook<'_> {
             locked.save_note(&stored.note);
             return Ok(reply);
         }
-        stored.note.scratch.deciding = Some(Process::current());
         let report = Report::read(self.host.latest_reply(message, &mut stored.note.scratch.reply_mark));
+        let may_take_long = stored.goal.terms.have_commands() || report.claim == Some(Claim::Done);
+        stored.note.scratch.deciding =
+            Some(if may_take_long { Process::current() } else { Process::current_for_a_moment() });
         if stored.goal.wants_work() || stored.note.live.is_running() {
             let may_be_last = live::may_be_last_turn(&stored.goal, report.claim);
             self.transcript().inspect(|path| self.host.await_last_reply(path, may_be_last));
