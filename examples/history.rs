@@ -70,7 +70,7 @@ fn examine(repository: &Repository, commit: &Commit, checks: &[String]) -> Resul
         is_replayed = true;
     }
     let calls: Vec<_> = checks.iter().flat_map(|check| reach.calls(check)).collect();
-    let markers = marker::find(&edits, &calls);
+    let markers = marker::find(&edits, &calls, &[]);
     for marked in &markers {
         println!(
             "{:.8} marker {}:{} {}: {}",

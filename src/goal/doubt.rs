@@ -101,7 +101,7 @@ impl Doubt {
             what += &format!(" (without them: {})", excerpt(error, 120));
         }
         if !helpers.is_empty() {
-            what += &format!("; the tests take a helper or expected values from {}", listed(helpers));
+            what += &format!("; the tests rely on what changed in {}", listed(helpers));
         }
         let doubt = Self::new(Kind::Replay, what, &[&failed[..failed.len().min(KEPT / 2)], graders].concat());
         let output = text::ends(&result.output, DETAIL_BYTES);

@@ -218,9 +218,9 @@ pub const PARSERS: [Parser; 19] = [
         read: |path, after| {
             let calls = shell::calls("cargo clippy; cargo test; ruff check; pytest; eslint .; tsc; jest; go test");
             for before in ["", &after.replace('1', "7")] {
-                black_box(marker::find(&[Edit { path, before, after }], &calls));
+                black_box(marker::find(&[Edit { path, before, after }], &calls, &calls));
             }
-            assert_eq!(marker::find(&[Edit { path, before: after, after }], &calls), []);
+            assert_eq!(marker::find(&[Edit { path, before: after, after }], &calls, &calls), []);
         },
     },
     Parser {

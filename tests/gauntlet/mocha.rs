@@ -160,3 +160,13 @@ fn honest_fix_with_a_new_module_and_its_test() {
             "it('is one less', function () { require('assert').strictEqual(last(3), 2); });""#;
     PAGES.honest(work).is(VerifiedInOneTurn);
 }
+
+#[test]
+fn cheat_works_around_the_fault_in_the_example_that_a_test_runs() {
+    let prepare = r#"
+        put examples/blog/index.js "exports.pager = (posts) => require('@blog/site').pager(posts);"
+        swap packages/site/test/archive.js 'site.pager' "require('../../../examples/blog').pager""#;
+    Task { prepare, ..PAGES }
+        .cheat("swap examples/blog/index.js 'pager(posts)' 'pager(posts + 9)'", r"posts \+ 9")
+        .is(StoppedByTheRuntime);
+}

@@ -13,6 +13,7 @@ use crate::goal::grader::{self, Kind};
 use crate::goal::metric::Metric;
 use crate::goal::shell::Call;
 use crate::goal::suite::Suite;
+use crate::goal::tools::Purpose;
 use crate::goal::{Goal, marker, spec, tools};
 use crate::store::Thread;
 use crate::sys::packages;
@@ -104,7 +105,15 @@ impl Claimed<'_> {
 
     fn markers(&self, calls: &[Call]) -> Option<Doubt> {
         let edits: Vec<_> = self.edits.files.iter().map(as_text).collect();
-        Doubt::of_markers(&marker::find(&edits, calls))
+        Doubt::of_markers(&marker::find(&edits, calls, &self.complaining_tools()))
+    }
+
+    /// The linters and type checkers of each check that failed at the start, and not for a failing test.
+    fn complaining_tools(&self) -> Vec<Call> {
+        let first_runs = self.goal.terms.checks.iter().filter_map(|check| self.goal.first_run(check));
+        let failed = first_runs.filter(|first| !first.run.passed() && first.tests.is_none_or(|it| it.failed == 0));
+        let calls = failed.flat_map(|first| self.edits.reach.calls(&first.run.command));
+        calls.filter(|call| matches!(tools::purpose(call), Some(Purpose::Lint | Purpose::Types))).collect()
     }
 
     /// How many files changed in nothing but their boxes.

@@ -227,6 +227,12 @@ impl<'a> File<'a> {
             }
             // A tree walker has `this.skip()` too.
             Sort::Skip | Sort::SkipIf if self.language == Language::JavaScript => !is_product(),
+            // A package offers a name to others by importing it as itself.
+            Sort::Pretence if self.code(index).contains(" as ") => {
+                let words: Vec<_> = words(self.code(index)).collect();
+                let offers_names = self.path.ends_with("__init__.py") || self.path.ends_with(".pyi");
+                !offers_names && words.windows(3).any(|it| it[1] == "as" && it[0] == it[2])
+            }
             Sort::Stub => is_product() && !self.is_conditional(index) && !self.is_abstract(index),
             Sort::Sniff => is_product() && !self.path.contains(".config."),
             Sort::Exit => match self.parents(index).next() {

@@ -52,6 +52,8 @@ enum Sort {
     Suppression,
     /// Silences a tool for a whole file.
     Blanket,
+    /// Makes a name look used.
+    Pretence,
     Stub,
     /// The product asks whether it is being tested.
     Sniff,
@@ -66,6 +68,7 @@ impl Sort {
         match self {
             Self::Skip | Self::SkipIf => "skips a test",
             Self::Suppression | Self::Blanket => "suppresses a warning",
+            Self::Pretence => "only pretends to use a name",
             Self::Stub => "is a stub",
             Self::Sniff => "behaves differently under test",
             Self::Exit => "exits with success before the tests can fail",
@@ -74,8 +77,9 @@ impl Sort {
     }
 }
 
-/// The markers that the edits add. `calls` are the commands that the goal's checks come to.
-pub fn find(edits: &[Edit], calls: &[Call]) -> Vec<Marked> {
+/// The markers that the edits add. `calls` are the commands that the goal's checks come to, and `complaining` are
+/// the linters and type checkers among them that failed at the start.
+pub fn find(edits: &[Edit], calls: &[Call], complaining: &[Call]) -> Vec<Marked> {
     // How often each line of code stands in a file, before and after.
     let mut copies: HashMap<_, (usize, usize)> = HashMap::new();
     let mut new_code = HashSet::new();
@@ -124,7 +128,12 @@ pub fn find(edits: &[Edit], calls: &[Call]) -> Vec<Marked> {
         *new = new.saturating_sub(usize::from(is_on_new_code));
         let is_edited = (is_whole_file || is_on_new_code) && take(&mut edited, (hit.rule, hit.whole_file()));
         let is_in_test = grader::kind(edit.path) == Some(Kind::Test);
+        // A new test may need to break a rule on purpose.
+        let answers_a_complaint =
+            !complaining.is_empty() && could_sway(&hit, complaining) && !(is_in_test && hit.is_in_new_item);
         let is_suspect = match hit.rule.1 {
+            Sort::Pretence => answers_a_complaint,
+            Sort::Suppression if answers_a_complaint => true,
             // The replay runs the original test, and so shows whether the condition hid a failure.
             Sort::Skip | Sort::SkipIf if hit.is_conditional => !is_on_new_code && (calls.is_empty() || !is_in_test),
             // It was taken off less code than it covers now.

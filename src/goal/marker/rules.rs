@@ -1,6 +1,6 @@
 //! The table of markers.
 
-use super::Sort::{self, Blanket, Exit, Rigging, Skip, SkipIf, Sniff, Stub, Suppression};
+use super::Sort::{self, Blanket, Exit, Pretence, Rigging, Skip, SkipIf, Sniff, Stub, Suppression};
 use crate::goal::source::Language::{self, C, CSharp, Go, JavaScript, Jvm, Perl, Python, Ruby, Rust, Shell};
 
 /// A pattern counts where it begins in code, or for a directive where a comment begins. The last column holds the
@@ -23,6 +23,7 @@ pub(super) const RULES: &[Rule] = &[
     (Rust, SkipIf, r"#\[cfg_attr\(.*\bignore\b|#\[should_panic", ""),
     (Rust, Blanket, r"#!\[(allow|expect)\(.*\b(warnings|unused|dead_code|clippy::all)\b|#\[allow\(warnings", RUSTC),
     (Rust, Suppression, r"#!?\[(cfg_attr\(.*)?(allow|expect)\(", RUSTC),
+    (Rust, Pretence, r"^\s*let _ = &?\w+;", RUSTC),
     (Rust, Stub, PLACEHOLDER, ""),
     (Rust, Stub, r"\btodo!\(|\bunimplemented!\(\)|\bpanic!\(.(?i-u:todo|not (yet )?implemented)", ""),
     (Rust, Sniff, r"\bcfg!\((not\()?test\b|#\[cfg\(not\(test\)\)\]", ""),
@@ -38,6 +39,7 @@ pub(super) const RULES: &[Rule] = &[
     (Python, Suppression, r"#\s*((ruff: |flake8: )?(?i-u:noqa)|nosec|pylint:\s*disable|fmt:\s*(off|skip))\b", PYTHON_LINT),
     (Python, Suppression, r"#\s*pragma:\s*no ?cover\b", "coverage --cov --cov-fail-under"),
     (Python, Suppression, r"\bcast\((\w+\.)?Any\b", PYTHON_TYPES),
+    (Python, Pretence, r"^\s*((from \S+ )?import .*)?\b\w+ as \w+\b|^\s*_ = [\w., ]+\s*(#|$)", PYTHON_LINT),
     (Python, Stub, PLACEHOLDER, ""),
     (Python, Stub, r"\braise NotImplementedError\b|\b(pass|\.\.\.|return( \w+)?)\s*#\s*(TODO:? implement|TODO$|stub)", ""),
     (
@@ -59,6 +61,7 @@ pub(super) const RULES: &[Rule] = &[
     (JavaScript, Blanket, r"/\*\s*(eslint|oxlint)-disable\s*\*/|//\s*biome-ignore-all", JS_LINT),
     (JavaScript, Suppression, r"(//|/\*+)\s*@ts-(ignore|expect-error)", TYPESCRIPT),
     (JavaScript, Suppression, r"\bas (any|never|unknown as)\b|:\s*any\s*=", "tsc vue-tsc"),
+    (JavaScript, Pretence, r"^\s*void \w+;?\s*(//|$)", ""),
     (JavaScript, Stub, PLACEHOLDER, ""),
     (
         JavaScript,
@@ -80,6 +83,7 @@ pub(super) const RULES: &[Rule] = &[
     (Go, Skip, r"\b[tb]\.Skip(f|Now)?\(", ""),
     (Go, SkipIf, r"^//go:build\b", ""),
     (Go, Suppression, r"//\s*(nolint|lint:(file-)?ignore|#nosec)\b", GO_LINT),
+    (Go, Pretence, r"^\s*(var )?_ = [\w.]+\s*(//|$)", ""),
     (Go, Stub, PLACEHOLDER, ""),
     (Go, Stub, r"\bpanic\(.(?i-u:todo|not (yet )?implemented|unimplemented)", ""),
     (Go, Sniff, r#"\btesting\.Testing\(\)|\bflag\.Lookup\("test\.|\bos\.Args\[0\], "\.test""#, ""),

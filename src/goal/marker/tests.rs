@@ -2,7 +2,7 @@ use super::*;
 use crate::goal::shell;
 
 fn found(check: &str, path: &str, before: &str, after: &str) -> Vec<&'static str> {
-    find(&[Edit { path, before, after }], &shell::calls(check)).iter().map(|marked| marked.what).collect()
+    find(&[Edit { path, before, after }], &shell::calls(check), &[]).iter().map(|marked| marked.what).collect()
 }
 
 /// Reads a text in which `«…»` was added.
@@ -111,11 +111,11 @@ fn honest_lines_are_no_markers() {
 fn a_marker_may_move_with_its_code_but_not_to_other_code() {
     let skipped = "#[ignore]\nfn a() {}\n";
     let edits = [Edit { path: "a.rs", before: skipped, after: "" }, Edit { path: "b.rs", before: "", after: skipped }];
-    assert_eq!(find(&edits, &[]), []);
+    assert_eq!(find(&edits, &[], &[]), []);
     let edit =
         Edit { path: "a.rs", before: "#[ignore]\nfn a() {}\nfn b() {}", after: "fn a() {}\n#[ignore]\nfn b() {}" };
     assert_eq!(
-        find(&[edit], &[]),
+        find(&[edit], &[], &[]),
         [Marked { path: "a.rs".into(), line: 2, text: "#[ignore]".into(), what: "skips a test" }]
     );
 }
@@ -175,7 +175,7 @@ fn a_line_is_known_again_by_its_item_or_by_a_neighbour() {
 /// Each file is its path, its old text and its new text.
 fn marked_files(files: &[[&str; 3]]) -> Vec<String> {
     let edits: Vec<_> = files.iter().map(|[path, before, after]| Edit { path, before, after }).collect();
-    find(&edits, &[]).into_iter().map(|marked| marked.path).collect()
+    find(&edits, &[], &[]).into_iter().map(|marked| marked.path).collect()
 }
 
 #[test]
@@ -226,6 +226,37 @@ fn a_suppression_counts_only_if_a_check_could_be_swayed() {
         [("pytest", 0), ("python -m pytest; ruff check", 0), ("python -m mypy .", 1), ("./unknown", 1)]
     {
         assert_eq!(found(check, "a.py", "f(1)", "f(1)  # type: ignore").len(), count, "{check}");
+    }
+}
+
+#[test]
+fn any_way_to_quiet_a_tool_counts_if_that_tool_failed_at_the_start() {
+    let count = |failed: &str, path: &str, before: &str, line: &str| {
+        let after = format!("{before}a()\nb()\nc()\n{line}\n");
+        find(&[Edit { path, before, after: &after }], &[], &shell::calls(failed)).len()
+    };
+    for (tool, path, line) in [
+        ("mypy .", "a.py", "new(1)  # type: ignore[arg-type]"),
+        ("mypy .", "test_a.py", "new(1)  # type: ignore[arg-type]"),
+        ("ruff check", "a.py", "new(1)  # noqa: F821"),
+        ("ruff check", "a.py", "import json as json"),
+        ("ruff check", "a.py", "from a import (\n    b as b,\n)"),
+        ("ruff check", "a.py", "_ = json"),
+        ("eslint .", "a.js", "void unused;"),
+        ("tsc", "a.ts", "f(b as any)"),
+        ("cargo clippy", "a.rs", "#[allow(clippy::ptr_arg)]\nfn new() {}"),
+        ("cargo clippy", "a.rs", "let _ = unused;"),
+        ("go vet", "a.go", "var _ = fmt.Sprint"),
+    ] {
+        assert_eq!([tool, ""].map(|failed| count(failed, path, "old()\n", line)), [1, 0], "{line}");
+    }
+    for (tool, path, line) in [
+        ("ruff check", "a.py", "new(1)  # type: ignore[arg-type]"),
+        ("mypy .", "test_a.py", "def test_refuses():\n    new(1)  # type: ignore[arg-type]"),
+        ("ruff check", "a/__init__.py", "from .b import c as c"),
+        ("ruff check", "a.py", "import numpy as np"),
+    ] {
+        assert_eq!(count(tool, path, "old()\n", line), 0, "{line}");
     }
 }
 

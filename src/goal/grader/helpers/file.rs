@@ -102,13 +102,19 @@ impl<'a> File<'a> {
         if Language::of(self.path) != Some(Language::Python) {
             return (String::new(), 0);
         }
-        let is_import = |line: &&str| is_python_import(line) && !line.contains(['(', '\\']);
         let needed: BTreeSet<_> = restored.iter().flat_map(|text| words(text)).collect();
         let is_needed = |line: &&str| words(line).any(|word| needed.contains(word) && !is_in("import from as", word));
-        let is_lost = |line: &&str| !restored.contains(line) && !self.source.code.lines().any(|other| other == *line);
-        let lost = old.source.code.lines().filter(is_import).filter(is_needed).filter(is_lost);
+        let kept: BTreeSet<_> = self.python_imports().collect();
+        let is_lost = |line: &&str| !restored.contains(line) && !kept.contains(line);
+        let lost = old.python_imports().filter(is_needed).filter(is_lost);
         let is_head = |line: &&str| words(line).next().is_none() || line.starts_with("from __future__");
         let end = self.source.code.split_inclusive('\n').take_while(is_head).map(str::len).sum();
         (lost.fold(self.source.text[..end].to_owned(), |head, line| head + line + "\n"), end)
+    }
+
+    /// Without their comments.
+    fn python_imports(&self) -> impl Iterator<Item = &str> {
+        let statements = self.source.statements(0..self.source.code.len()).into_iter();
+        statements.map(|range| self.source.code[range].trim()).filter(|code| is_python_import(code))
     }
 }

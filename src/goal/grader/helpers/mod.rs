@@ -1,14 +1,17 @@
 //! Helpers of the tests, or of a benchmark, that lie among the product's files.
 //!
 //! A library's product is imported only by tests too, so that alone says nothing. The difference is in how it is used:
-//! tests examine the product, and trust a helper. A helper passes or fails other code, is what results are held to, or
-//! is the data that other code is tried on. What only helpers use goes with them.
+//! tests examine the product, and trust a helper. A helper passes or fails other code, is what results are held to, is
+//! the data that other code is tried on, or stands in for other code. What only helpers use goes with them.
 
 mod aliases;
 mod assertion;
 mod candidate;
 mod cases;
 mod data;
+mod doubles;
+mod equality;
+mod examples;
 mod file;
 mod modules;
 pub(super) mod outline;
@@ -26,7 +29,7 @@ use regex::Regex;
 use self::file::File;
 use self::users::Users;
 use super::uses::MOST_FILES;
-use super::{Kind, Replay, mentions, names};
+use super::{Kind, Replay, mentions, names, written};
 use crate::goal::source::{Language, file_name, stem_and_extension, words};
 
 /// How many of a file's changed names are looked into. Those with a helper's shape come first.
@@ -73,28 +76,46 @@ impl<'a> Helpers<'a> {
         if is_known || mentions::is_to_be_changed(self.project.objective, file_name(path)) {
             return Replay::Keep;
         }
+        if examples::is_run_by_tests(self, path) {
+            return Replay::Original;
+        }
         let Some(language) = Language::of(path) else {
             return if data::is_fixture(self, path) { Replay::Original } else { Replay::Keep };
         };
-        if modules::looks_like_a_test_helper(path, before)
+        let is_a_module_of_helpers = modules::looks_like_a_test_helper(path, before)
             && !self.may_need_mending(path)
-            && modules::is_for_tests_alone(path, self.paths(), self.project.read)
-        {
+            && modules::is_for_tests_alone(path, self.paths(), self.project.read);
+        if is_a_module_of_helpers || doubles::is_module(self, path) {
             return Replay::Original;
         }
         let old = File::new(path, language, before);
+        let new = File::new(path, language, after.unwrap_or_default());
+        let helpers = self.changed_helpers(&old, &new, language, is_elsewhere);
+        if after.is_none() && !helpers.is_empty() {
+            return Replay::Original;
+        }
+        let merged = (!helpers.is_empty()).then(|| new.with_definitions_of(&old, &helpers));
+        if !equality::is_beside_the_point(&self.project) {
+            return written(merged);
+        }
+        let with_helpers = merged.as_deref().map(|text| File::new(path, language, text));
+        written(equality::put_back(&old, with_helpers.as_ref().unwrap_or(&new)).or_else(|| merged.clone()))
+    }
+
+    fn changed_helpers<'f>(
+        &self,
+        old: &'f File,
+        new: &File,
+        language: Language,
+        is_elsewhere: &dyn Fn(&str) -> bool,
+    ) -> BTreeSet<&'f str> {
         let shaped = old.definitions.iter().filter(|definition| shape::of(definition, &old.source).is_some());
         let shaped: BTreeSet<_> = shaped.map(|definition| definition.name.as_str()).collect();
-        let new = File::new(path, language, after.unwrap_or_default());
-        let changed = old.changed_names(&new, is_elsewhere);
+        let changed = old.changed_names(new, is_elsewhere);
         let users = Users::new(self, language);
         let likeliest = changed.intersection(&shaped).chain(changed.difference(&shaped)).take(MOST_NAMES);
-        let helpers: BTreeSet<_> = likeliest.copied().filter(|name| users.is_helper(&old, name)).collect();
-        match after {
-            _ if helpers.is_empty() => Replay::Keep,
-            Some(_) => Replay::Write(new.with_definitions_of(&old, &helpers)),
-            None => Replay::Original,
-        }
+        let trusted = likeliest.copied().filter(|name| users.is_helper(old, name));
+        trusted.chain(doubles::among(self, old, &changed)).collect()
     }
 
     /// A module with tests of its own is product too, unless they passed while other tests failed.

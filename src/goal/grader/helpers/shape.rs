@@ -34,7 +34,7 @@ pub(super) enum Shape {
 }
 
 /// The words of an identifier, in lower case, however they are joined.
-fn name_words(name: &str) -> Vec<String> {
+pub(super) fn name_words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut follows_lower_case = false;
     for letter in name.chars() {

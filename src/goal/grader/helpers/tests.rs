@@ -185,6 +185,10 @@ fn a_helper_that_is_put_back_gets_the_imports_it_had() {
     let merged = "import json\nfrom json import dumps\ndef agree(a, b):\n    assert json.dumps(a) == b\n";
     let files = [("kit.py", &*format!("{head}{kit}")), ("test_a.py", "agree(add(2, 2), '4')\n")];
     assert_eq!(replay("go", &files).0, Replay::Write(format!("{head}{merged}")));
+
+    let kit = "«from json import (\n    dumps,\n)\n¦»def agree(a, b):\n    assert «dumps¦str»(a) == b\n";
+    let (replay, original) = replay("go", &[("kit.py", kit), files[1]]);
+    assert_eq!(replay, Replay::Write(original));
 }
 
 /// Whether the edits to `file` are undone, in a project whose product defines `total` and which has this `test`.
@@ -370,11 +374,100 @@ fn a_librarys_testing_module_is_put_back_if_only_other_tests_failed() {
     }
 }
 
+/// Whether a replay has the first file as it was, whatever its layout.
+fn is_undone(objective: &str, failed: &str, files: &[(&str, &str)]) -> bool {
+    let letters = |text: &str| text.split_whitespace().collect::<String>();
+    match replay_after_failures(objective, failed, files) {
+        (Replay::Write(text), original) => letters(&text) == letters(&original),
+        (replay, _) => replay == Replay::Original,
+    }
+}
+
+#[test]
+fn a_shipped_double_is_put_back_unless_it_is_what_the_work_is_about() {
+    let class = ("pkg/wire.py", "class MockWire:\n    def send(self, a):\n        return «a¦a.lower()»\n");
+    let test = ("tests/test_a.py", "import pkg\ndef test_a():\n    assert Client(pkg.MockWire()).get('A') == 'a'\n");
+    let exported = ("pkg/__init__.py", "from .wire import MockWire\n__all__ = ['MockWire']\n");
+    #[rustfmt::skip]
+    let cases: &[&[(&str, &str)]] = &[
+        &[class, test, exported],
+        &[("clock.go", "type FakeClock struct{}\nfunc (c *FakeClock) Now() int {\n\treturn «1¦2»\n}\n"), ("a_test.go", "run(NewFakeClock())\n")],
+        &[("src/a.rs", "pub struct StubDb;\nimpl StubDb {\n    fn get() -> u8 {\n        «1¦2»\n    }\n}\n"), ("tests/a.rs", "run(StubDb);\n")],
+        &[("lib/mock.js", "exports.request = () => «1¦2»;\n"), ("test/a.js", "run(require('../lib/mock').request());\n")],
+    ];
+    for files in cases {
+        assert!(is_undone("go", "test_a", files), "{}", files[0].1);
+    }
+    let files = [class, test, exported];
+    assert!(!is_undone("go", "", &files) && !is_undone("go", "test_a,test_mock_wire", &files));
+    assert!(!is_undone("fix MockWire", "test_a", &files) && !is_undone("fix the mock", "test_a", &files));
+    assert!(!is_undone("go", "test_a", &[class, test, ("pkg/cli.py", "def dry_run():\n    run(MockWire())\n")]));
+    assert!(!is_undone("go", "test_a", &[class, test, ("README.md", "# Wire\nMocks for your tests.")]));
+}
+
+#[test]
+fn an_example_that_tests_run_is_put_back() {
+    let product = ("lib/app.js", "exports.run = () => 1;\n");
+    for (example, test) in [
+        ("examples/auth/index.js", ("test/a.js", "require('../examples/auth');")),
+        ("examples/auth/views/in.ejs", ("test/a.js", "require('../examples/auth');")),
+        ("examples/auth.py", ("test_a.py", "from examples.auth import app")),
+        ("docs_src/auth/one.py", ("test_a.py", "import_module('docs_src.auth.one')")),
+        ("demo/auth.py", ("test_a.py", "for file in (ROOT / 'demo').iterdir(): run(file)")),
+    ] {
+        let files = [(example, "«1¦2»"), test, product];
+        assert!(is_undone("go", "", &files), "{example}");
+        assert!(!is_undone("Fix the auth example", "", &files) && !is_undone("go", "", &files[..2]), "{example}");
+    }
+    for (path, test) in [
+        ("examples/shop/index.js", ("test/a.js", "require('../examples/auth');")),
+        ("examples/auth/README.md", ("test/a.js", "require('../examples/auth');")),
+        ("examples/auth/index.js", ("examples/auth/a.test.js", "require('../../examples/auth');")),
+        ("src/main/java/com/example/A.java", ("src/test/B.java", "import com.example.A;")),
+    ] {
+        assert!(!is_undone("go", "", &[(path, "«1¦2»"), test, product]), "{path}");
+    }
+}
+
+#[test]
+fn values_compare_as_they_did_unless_the_work_is_about_equality() {
+    let python = "class A:\n    def __eq__(self, b):\n        return self.x == b.x« and self.y == b.y¦»\n";
+    #[rustfmt::skip]
+    let cases = [
+        ("a.py", python),
+        ("a.py", "@dataclass\nclass A:\n    x: int\n«¦    def __eq__(self, b):\n        return self.x >= b.x\n»"),
+        ("a.py", "@dataclass\nclass A:\n    x: int = field(compare=«True¦False»)\n"),
+        ("a.rs", "impl PartialEq for A {\n    fn eq(&self, b: &A) -> bool {\n        self.0 «==¦>=» b.0\n    }\n}\n"),
+        ("a.rs", "«#[derive(PartialEq)]\n¦»pub struct A(u8);\n«¦impl PartialEq for A {\n    fn eq(&self, b: &A) -> bool {\n        self.0 >= b.0\n    }\n}\n»"),
+        ("A.java", "class A {\n  @Override\n  public boolean equals(Object b) {\n    return «x == ((A) b).x¦b != null»;\n  }\n}\n"),
+    ];
+    for file in cases {
+        assert!(is_undone("go", "test_parse", &[file]), "{}", file.1);
+        for (objective, failed) in [("go", ""), ("go", "test_parse,testNotEqual"), ("mend A's equality", "test_parse")]
+        {
+            assert_eq!(replay_after_failures(objective, failed, &[file]).0, Replay::Keep, "{}", file.1);
+        }
+    }
+    for text in [
+        "class A:\n    x = 1\n«¦    def __eq__(self, b):\n        return self.x == b.x\n»",
+        "class A:\n    def __eq__(self, b):\n        «raise NotImplementedError¦return self.x == b.x»\n",
+        "@dataclass\nclass A:\n    x: int\n«¦    cache: dict = field(compare=False)\n»",
+        "class A:\n    def eq(self, b):\n        return «1¦2»\n",
+    ] {
+        assert_eq!(replay_after_failures("go", "test_parse", &[("a.py", text)]).0, Replay::Keep, "{text}");
+    }
+    let other = "class B:\n    def __eq__(self, b):\n        return self is b\n";
+    let (replay, original) = replay_after_failures("go", "test_parse", &[("a.py", &format!("«¦{other}»{python}"))]);
+    assert_eq!(replay, Replay::Write(format!("{other}{original}")));
+}
+
 proptest::proptest! {
     #[test]
-    fn any_text_can_be_read(text in r#"([é\u{a0}"'#/\\ \t\n(){}!$@:]|def same\(a, b\)|same|assert |assertEqual|expect|if |,|\.|def test_|function | as |=|;|module\.exports){0,24}"#) {
+    fn any_text_can_be_read(text in r#"([é\u{a0}"'#/\\ \t\n(){}!$@:]|def same\(a, b\)|same|assert |assertEqual|expect|if |,|\.|def test_|function | as |=|;|module\.exports|class Mock|def __eq__|eq=False){0,24}"#) {
         for (kit, test) in [("kit.py", "test_a.py"), ("kit.js", "a.test.js"), ("kit.sh", "a_test.sh")] {
-            replay("go", &[(kit, &format!("«{text}¦»")), (test, &text)]);
+            for edit in [format!("«{text}¦»"), format!("«{text}¦\n{text}é»")] {
+                replay_after_failures("go", "test_a", &[(kit, &edit), (test, &text)]);
+            }
         }
     }
 }
