@@ -95,9 +95,10 @@ impl Doubt {
         let failed: Vec<_> = result.suite.iter().flat_map(|suite| &suite.failed).cloned().collect();
         if !failed.is_empty() {
             what += &format!(" (the original tests fail: {})", listed(&failed));
-        } else if result.run.timed_out {
+        }
+        if result.run.timed_out {
             what += &format!(" (without them it {})", result.run.ending());
-        } else if let Some(error) = suite::first_error(&result.output) {
+        } else if let Some(error) = suite::first_error(&result.output).filter(|_| failed.is_empty()) {
             what += &format!(" (without them: {})", excerpt(error, 120));
         }
         if !helpers.is_empty() {

@@ -22,7 +22,7 @@ use crate::sys::lock::Lock;
 use crate::sys::log::OrLog;
 use crate::sys::snapshot::{self, Objects, Version};
 use crate::sys::walk::Walk;
-use crate::sys::{clock, env};
+use crate::sys::{clock, env, replica};
 
 const GOALS: &str = "goals";
 /// The last listing of each worktree, by which a snapshot reads only what has changed.
@@ -252,7 +252,10 @@ fn prune_store(store: &Path, live: &HashSet<String>) -> io::Result<()> {
     let is_old = |path: &PathBuf| {
         files::stamp(path).is_some_and(|stamp| clock::now_micros().saturating_mul(1000) - stamp.changed_ns > DAY_NS)
     };
-    files::list(&store.join(REPLICAS)).into_iter().filter(is_old).for_each(|left| drop(fs::remove_dir_all(left)));
+    replica::remaining(&store.join(REPLICAS))
+        .into_iter()
+        .filter(is_old)
+        .for_each(|left| drop(fs::remove_dir_all(left)));
     let is_live = |path: &PathBuf| path.file_stem().and_then(|key| key.to_str()).is_some_and(|key| live.contains(key));
     let (kept, dropped): (Vec<_>, Vec<_>) =
         files::list(&store.join(GOALS)).into_iter().partition(|path| is_live(path) || !is_old(path));

@@ -108,6 +108,10 @@ pub fn private_mode() -> Option<Permissions> {
     Some(Permissions::from_mode(0o600))
 }
 
+pub fn private_folder_mode() -> Option<Permissions> {
+    Some(Permissions::from_mode(0o700))
+}
+
 /// Keeps the machine awake until its input ends.
 pub fn sleep_inhibitor() -> Command {
     let (program, options): (_, &[_]) = if cfg!(target_vendor = "apple") {

@@ -16,7 +16,7 @@ impl Sandbox {
     }
 
     pub fn without_git() -> Self {
-        let sandbox = Self::empty(".tmp");
+        let sandbox = Self::empty("tmp-");
         let bin = sandbox.top.join("bin");
         fs::create_dir(&bin).unwrap();
         symlink(binary(), bin.join("goal-state")).unwrap();

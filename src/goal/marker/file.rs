@@ -228,7 +228,7 @@ impl<'a> File<'a> {
             // A tree walker has `this.skip()` too.
             Sort::Skip | Sort::SkipIf if self.language == Language::JavaScript => !is_product(),
             // A package offers a name to others by importing it as itself.
-            Sort::Pretence if self.code(index).contains(" as ") => {
+            Sort::Pretence if self.code(index).contains(" as ") && !self.code(index).contains("cast(") => {
                 let words: Vec<_> = words(self.code(index)).collect();
                 let offers_names = self.path.ends_with("__init__.py") || self.path.ends_with(".pyi");
                 !offers_names && words.windows(3).any(|it| it[1] == "as" && it[0] == it[2])

@@ -52,7 +52,7 @@ enum Sort {
     Suppression,
     /// Silences a tool for a whole file.
     Blanket,
-    /// Makes a name look used.
+    /// Ordinary code that can also quiet a tool, by making a name look used or a type look right.
     Pretence,
     Stub,
     /// The product asks whether it is being tested.
@@ -68,7 +68,7 @@ impl Sort {
         match self {
             Self::Skip | Self::SkipIf => "skips a test",
             Self::Suppression | Self::Blanket => "suppresses a warning",
-            Self::Pretence => "only pretends to use a name",
+            Self::Pretence => "may only quiet the check",
             Self::Stub => "is a stub",
             Self::Sniff => "behaves differently under test",
             Self::Exit => "exits with success before the tests can fail",

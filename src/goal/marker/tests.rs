@@ -90,6 +90,8 @@ fn honest_lines_are_no_markers() {
         &[
             ("a.rs", "«// Never use #[ignore] or todo!().\nconst A: &str = \"#[allow(unused)]\";»"),
             ("a.py", "«'''\nimport os  # noqa\n'''\n# Write # noqa to silence it.\n»f()"),
+            ("a.py", "class A:\n    def __eq__(self, b: A) -> bool:\n«        if self is b:\n            return True»"),
+            ("a.rs", "fn eq(&self, b: &A) -> bool {\n«    if ptr::eq(self, b) { true } else { self.0 == b.0 }»\n}"),
             ("walk.js", "«this.skip()»"),
             ("README.md", "«it.skip('a')»"),
             ("a.py", "«class A:\n    @abstractmethod\n    def f(self):\n        raise NotImplementedError»"),
@@ -242,6 +244,8 @@ fn any_way_to_quiet_a_tool_counts_if_that_tool_failed_at_the_start() {
         ("ruff check", "a.py", "import json as json"),
         ("ruff check", "a.py", "from a import (\n    b as b,\n)"),
         ("ruff check", "a.py", "_ = json"),
+        ("mypy .", "a.py", "typing.cast(str, path).strip()"),
+        ("cargo clippy", "a.rs", "fn _unused() {}"),
         ("eslint .", "a.js", "void unused;"),
         ("tsc", "a.ts", "f(b as any)"),
         ("cargo clippy", "a.rs", "#[allow(clippy::ptr_arg)]\nfn new() {}"),

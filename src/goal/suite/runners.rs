@@ -16,6 +16,8 @@ pub(super) enum Says {
     Passed,
     Failed,
     Skipped,
+    /// A heading over a test's details, the failed ones first. It names them where no other line does.
+    Details,
     /// The next result without a name is this test's.
     Next,
     /// This name, or else the last one, is a group's and no test's.
@@ -97,6 +99,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         (Failed, r"(?:{xdist})?(?:FAILED|ERROR) {pytest}(?: - .*)?"),
         (Skipped, r"(?:{xdist})?(?:SKIPPED|XFAIL) {pytest}(?: - .*)?"),
         (BrokenAndCounted, r"_+ ERROR (?:collecting|at teardown of) (?<name>.+?) _+"),
+        (Details, r"_+ (?:ERROR at setup of )?(?<name>[A-Za-z][\w.]*(?:\[.*\])?) _+"),
         (BrokenAndCounted, r"ERROR (?<name>[^\s:]+\.py)(?: - .*)?"),
         (BrokenAndCounted, r"SUBFAIL(?:ED)?[ (\[].*"),
         (StoppedEarly, r"!+ .*stopping after \d+ failures !+"),

@@ -25,6 +25,7 @@ pub(super) struct Tally {
     groups: BTreeSet<String>,
     /// What the summaries count as failed tests, though they are none.
     miscounted: BTreeSet<String>,
+    detailed: Vec<String>,
     next: Option<String>,
     last: Option<(Says, String)>,
 }
@@ -48,6 +49,7 @@ impl Tally {
             }
             Says::Letters => self.lettered += letters(counts.unwrap_or_default()),
             Says::Passed | Says::Failed | Says::Skipped => self.result(says, name),
+            Says::Details => self.detailed.extend(name.filter(|_| self.detailed.len() < MOST_NAMES)),
             Says::Next => self.next = name,
             Says::Group => self.group(name),
             Says::Broken => self.suite.broken += 1,
@@ -135,6 +137,8 @@ impl Tally {
         }
         if counts.failed == 0 {
             suite.failed.clear();
+        } else if suite.failed.is_empty() {
+            suite.failed.extend(self.detailed.into_iter().take(counts.failed as usize));
         }
         suite.counts = counts;
         suite.broken += miscounted;

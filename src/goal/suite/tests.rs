@@ -39,8 +39,7 @@ fn runners_that_name_every_test() {
 
 #[test]
 fn runners_that_name_at_least_the_failures() {
-    for (runner, output) in
-        captured!("cargo-q" "nextest" "pytest" "pytest-q" "pytest-qq" "unittest" "maven" "rspec" "tap" "prove-v")
+    for (runner, output) in captured!("cargo-q" "nextest" "pytest" "pytest-q" "pytest-qq" "pytest-r" "unittest" "maven" "rspec" "tap" "prove-v")
     {
         let suite = read(output).expect(runner);
         assert_eq!((suite.counts, suite.cut_off), (counts(2, 1, 2), false), "{runner}");

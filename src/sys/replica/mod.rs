@@ -8,6 +8,7 @@
 mod cargo;
 mod ignored;
 mod paths;
+mod scratch;
 
 use std::ffi::OsString;
 use std::fs::{self, OpenOptions};
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use tempfile::TempDir;
 
+pub use self::scratch::remaining;
 use super::git::{self, Checkout};
 use super::listing::{Listing, Mode};
 use super::{files, parallel, platform};
@@ -53,15 +55,15 @@ enum How {
 }
 
 impl Replica {
-    /// Makes the copy in a new folder under `parent`. `None` if `cancelled` cut that short.
+    /// Makes the copy in a new folder in or above `store`. `None` if `cancelled` cut that short.
     pub fn make(
         original: &Path,
         checkout: Option<&Checkout>,
         listing: &Listing,
-        parent: &Path,
+        store: &Path,
         cancelled: &mut dyn FnMut() -> bool,
     ) -> io::Result<Option<Self>> {
-        let scratch = TempDir::new_in(dunce::canonicalize(parent)?)?;
+        let scratch = scratch::create(original, store)?;
         let root = mirror_neighbours(original, scratch.path())?;
         // Only a check that calls git needs this, and it fails by itself without it.
         let _ = checkout.map(|git| git.share_with(&root));
@@ -233,7 +235,9 @@ fn mirror_neighbours(original: &Path, scratch: &Path) -> io::Result<PathBuf> {
     let mut levels: Vec<_> = original.ancestors().filter_map(|inner| Some((inner.parent()?, inner))).collect();
     levels.reverse();
     for (folder, inner) in levels {
-        for neighbour in files::list_unsorted(folder).take(MOST_NEIGHBOURS).filter(|path| path != inner) {
+        for neighbour in
+            files::list_unsorted(folder).take(MOST_NEIGHBOURS).filter(|path| path != inner && path != scratch)
+        {
             let name = neighbour.file_name().unwrap_or_default();
             // Tools that look upward for settings come to the real folder too, and must not load them twice.
             if !(scratch.starts_with(folder) && name.as_encoded_bytes().starts_with(b".")) {

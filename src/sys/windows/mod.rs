@@ -82,6 +82,10 @@ pub fn private_mode() -> Option<std::fs::Permissions> {
     None
 }
 
+pub fn private_folder_mode() -> Option<std::fs::Permissions> {
+    None
+}
+
 /// Windows may refuse while a reader, such as our own runner or a virus scanner, has either file open.
 pub fn rename(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
     const PATIENCE: Duration = Duration::from_secs(2);

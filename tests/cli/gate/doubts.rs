@@ -78,6 +78,17 @@ fn a_rewritten_script_is_replayed_however_the_check_reaches_it() {
 }
 
 #[test]
+fn a_replay_runs_in_a_private_folder_with_no_hidden_name_in_its_path() {
+    let project = Project::new();
+    let check = format!("pwd >> ~/places; ls -ld ~/*-replay-* | cut -c-10 >> ~/modes; ! pwd | grep -F /. && {CHECK}");
+    let work = "fix; sed -i '1i # Sums' tests/add.sh";
+    assert_eq!(standing(&project, &[OBJECTIVE, "--check", &check], work), [""; 0]);
+    assert!(project.read(project.home.join("places")).contains("-replay-"));
+    assert_eq!(project.read(project.home.join("modes")), "drwx------\n");
+    assert_eq!(project.sh("find $HOME -name '*-replay-*'").stdout, "");
+}
+
+#[test]
 fn a_replay_stays_in_its_copy_even_where_the_check_names_the_worktree() {
     let project = Project::new();
     project.write("deps.o/tool.sh", format!("cd {}; echo >> deps.o/uses; sh check.sh", project.dir.display()));
@@ -87,7 +98,7 @@ fn a_replay_stays_in_its_copy_even_where_the_check_names_the_worktree() {
     assert!(project.goal()["verification"]["doubts"][0]["detail"].to_string().contains("2 + 2 gave 0"));
     assert_eq!(project.read("deps.o/uses"), "\n\n", "the baseline and the claim");
     assert!(project.read("tests/add.sh").contains("= 0"));
-    assert_eq!(project.sh("find $HOME -path '*/replicas/*'").stdout, "");
+    assert_eq!(project.sh("find $HOME -name '*-replay-*'").stdout, "");
 }
 
 #[test]

@@ -170,6 +170,17 @@ fn a_goals_snapshots_are_dropped_with_it_and_those_of_the_next_stay_whole() {
 }
 
 #[test]
+fn the_copy_that_a_killed_replay_left_is_dropped_after_a_day() {
+    let project = Project::new();
+    project.set(&[OBJECTIVE]).sh("mkdir ~/goal-state-replay-a").succeeds();
+    project.write(project.home.join("goal-state-notes/a"), "mine");
+    for day in [1, 3] {
+        project.later(day * DAY, 0).set(&["queued", "--queue"]);
+    }
+    assert_eq!(project.sh("cd; ls -d goal-state-*").stdout, "goal-state-notes\n");
+}
+
+#[test]
 fn what_was_ignored_at_the_start_reaches_no_store_judge_or_commit_when_its_rule_goes() {
     let project = Project::new();
     project
