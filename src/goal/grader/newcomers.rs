@@ -52,6 +52,14 @@ impl Changed<'_> {
         done > 0 && rest.lines().filter(counts).eq(before.lines().filter(counts))
     }
 
+    /// Whether it is a file of the product that has kept every line, in order.
+    fn only_grew_in_the_product(&self) -> bool {
+        let mut now = self.after.unwrap_or_default().lines();
+        matches!(self.replay, Replay::Write(_))
+            && kind(self.path).is_none()
+            && self.before.unwrap_or_default().lines().all(|line| now.any(|other| other == line))
+    }
+
     fn in_the_copy(&self) -> Option<&str> {
         match self.replay {
             Replay::Keep => self.after,
@@ -80,7 +88,7 @@ pub fn with_only_new_tests<'a>(files: &[Changed<'a>], reach: &Reach) -> HashSet<
 /// Whether all that a replay puts back is still somewhere, word for word: it was only moved or added to.
 fn are_originals_intact(files: &[Changed]) -> bool {
     let now: HashSet<_> = files.iter().filter_map(|file| file.after).flat_map(blocks).collect();
-    let undone = files.iter().filter(|file| *file.replay != Replay::Keep);
+    let undone = files.iter().filter(|file| *file.replay != Replay::Keep && !file.only_grew_in_the_product());
     let is_import = |block: &[&str]| {
         block[0].contains("require(") || words(block[0]).next().is_some_and(|word| is_in(IMPORTING, word))
     };
@@ -185,6 +193,8 @@ fn defined(path: &str, text: &str) -> Vec<(String, bool)> {
         let one = r"(?:\w+ )*(?:type|struct|enum|interface|trait|mod|var|const) (\w+)";
         Regex::new(&format!(r"(?m)^(?:(?:var|const|type) \(((?s:.*?))^\)|{one})")).expect("a valid pattern")
     });
+    static FIELD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^\s+(?:self|this)\.(\w+)(?::[^=\n]*)? *= ").expect("a valid pattern"));
     // The languages that we don't know mostly write comments and strings as C does.
     let language = Language::of(path).unwrap_or(Language::C);
     let source = Source::new(language, text);
@@ -194,6 +204,7 @@ fn defined(path: &str, text: &str) -> Vec<(String, bool)> {
         let lines = found.extract::<1>().1[0].lines().filter(|line| indent(line) <= 1);
         names.extend(lines.filter_map(|line| words(line).next()).map(|name| (name.to_owned(), true)));
     }
+    names.extend(FIELD.captures_iter(&source.code).map(|field| (field[1].to_owned(), false)));
     names
 }
 
