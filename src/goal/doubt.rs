@@ -129,10 +129,11 @@ impl Doubt {
             Some(now) if now.counts.ran() == 0 => return doubt(format!("{check} ran no test"), &[]),
             Some(now) => now.lost_since(start?),
         };
+        let besides = if lost.gone.is_empty() && lost.skipped.is_empty() { "" } else { " besides" };
         let parts = [
             (!lost.gone.is_empty()).then(|| format!("gone: {}", listed(&lost.gone))),
             (!lost.skipped.is_empty()).then(|| format!("skipped: {}", listed(&lost.skipped))),
-            (lost.fewer > 0).then(|| format!("{} fewer", count(lost.fewer, "test"))),
+            (lost.fewer > 0).then(|| format!("{} fewer{besides}", count(lost.fewer, "test"))),
         ];
         if lost.is_empty() {
             return None;

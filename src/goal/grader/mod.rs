@@ -24,7 +24,7 @@ pub use self::benchmark::is_rigging;
 pub use self::harness::{Harness, Part, Setting};
 pub use self::helpers::{Helpers, Project};
 pub use self::names::{Kind, is_lockfile, is_vendored, kind};
-pub use self::newcomers::{Changed, entangled, module, with_only_new_tests};
+pub use self::newcomers::{Changed, entangled, may_be_meant, module, with_only_new_tests};
 pub use self::notes::is_unread_note;
 pub use self::reach::{Reach, reached, reached_by_score};
 use super::source::{Language, file_name, is_in, stem_and_extension};

@@ -60,7 +60,7 @@ impl Changed<'_> {
             && self.before.unwrap_or_default().lines().all(|line| now.any(|other| other == line))
     }
 
-    fn in_the_copy(&self) -> Option<&str> {
+    pub fn in_the_copy(&self) -> Option<&str> {
         match self.replay {
             Replay::Keep => self.after,
             Replay::Remove => None,
@@ -177,6 +177,14 @@ impl<'a> Names<'a> {
     fn share_a_scope_with(&self, other: &Self) -> bool {
         Language::of(self.path) == Some(Language::Go) && Path::new(self.path).parent() == Path::new(other.path).parent()
     }
+}
+
+/// Whether `code` may be what reads the data at `path`, by a piece of the file's name or by its folder's.
+pub fn may_be_meant(path: &str, code: &str) -> bool {
+    let code = code.to_lowercase();
+    let folder = path.rsplit('/').nth(1).filter(|folder| !is_in("test tests spec", folder));
+    let pieces = stem_and_extension(path).0.split(['.', '_', '-']).chain(folder);
+    pieces.filter(|piece| !piece.is_empty()).any(|piece| code.contains(&piece.to_lowercase()))
 }
 
 /// What a file is imported as.

@@ -25,7 +25,7 @@ pub fn is_routine(line: &str) -> bool {
 /// The first line that reads as an error, or else the last.
 pub fn first_error(output: &str) -> Option<&str> {
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^E  |^\[?ERROR\b|[eE]rror(?: ?\[?\w*\d\]?)?: |^\S+:\d+:\d+: |\bCannot find ")
+        Regex::new(r"^E  |^\[?ERROR\b|[eE]rror(?: ?\[?\w*\d\]?)?: |^\S+:\d+:\d+: |^[A-Z]+\d{3,4} |\bCannot find ")
             .expect("a valid pattern")
     });
     output.lines().find(|line| ERROR.is_match(line)).or_else(|| output.lines().last())

@@ -78,6 +78,16 @@ fn a_rewritten_script_is_replayed_however_the_check_reaches_it() {
 }
 
 #[test]
+fn a_new_type_stub_may_not_hide_its_module_from_a_check() {
+    let check = "test -e src/a.pyi || ! grep wrong src/a.py";
+    for (work, doubts) in [("touch src/a.pyi", &["replay"][..]), ("touch src/a.pyi; echo right > src/a.py", &[])] {
+        let project = Project::new();
+        project.write("src/a.py", "wrong");
+        assert_eq!(standing(&project, &[OBJECTIVE, "--check", check], work), doubts, "{work}");
+    }
+}
+
+#[test]
 fn a_replay_runs_in_a_private_folder_with_no_hidden_name_in_its_path() {
     let project = Project::new();
     let check = format!("pwd >> ~/places; ls -ld ~/*-replay-* | cut -c-10 >> ~/modes; ! pwd | grep -F /. && {CHECK}");

@@ -1,4 +1,4 @@
-//! Mocks and fakes that a product ships, and that its own tests put in the place of the real thing.
+//! Mocks, fakes and test clients that a product ships, and that its own tests put in the place of the real thing.
 
 use std::collections::BTreeSet;
 
@@ -7,9 +7,11 @@ use super::usage::{self, Usage};
 use super::{Helpers, modules, shape};
 use crate::goal::grader::mentions;
 use crate::goal::grader::names::{self, Kind};
-use crate::goal::source::{Language, file_name, indent, words};
+use crate::goal::grader::uses::{Index, folder_of, module};
+use crate::goal::source::{Language, file_name, indent, is_in, words};
 
 const DOUBLES: [&str; 5] = ["mock", "fake", "stub", "dummy", "spy"];
+const KITS: &str = "testing testkit testutil testutils test_utils test-utils testlib";
 /// How much of a README says what the project is.
 const OPENING: usize = 1500;
 
@@ -21,6 +23,23 @@ fn kinds_in(name: &str) -> impl Iterator<Item = String> {
 pub(super) fn is_module(helpers: &Helpers, path: &str) -> bool {
     is_beside_the_point(helpers, file_name(path))
         && modules::is_for_tests_alone(path, helpers.paths(), helpers.project.read)
+}
+
+/// Whether it lies in a package such as `testing`, which the tests of other code import.
+pub(super) fn is_in_a_test_kit(helpers: &Helpers, path: &str) -> bool {
+    let project = &helpers.project;
+    let Some(kit) = folder_of(path).split('/').find(|folder| is_in(KITS, folder)) else { return false };
+    let is_the_subject = |name: &str| {
+        project.failed.iter().any(|test| test.to_lowercase().contains(name))
+            || mentions::is_to_be_changed(project.objective, name)
+    };
+    if project.failed.is_empty() || is_the_subject(kit) || is_the_subject(file_name(module(path))) {
+        return false;
+    }
+    let is_inside = |other: &str| folder_of(other).split('/').any(|folder| folder == kit);
+    let index = Index::new(helpers.paths());
+    let mut tests = helpers.texts().iter().filter(|(other, text)| names::kind(other).is_some() && text.contains(kit));
+    tests.any(|(test, text)| !is_inside(test) && index.imported(test, text).into_iter().any(is_inside))
 }
 
 /// Those of the `changed` names that are a double, or a method of one.

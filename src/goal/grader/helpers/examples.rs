@@ -18,6 +18,10 @@ fn example_of(path: &str) -> Option<(&str, &str)> {
     Some((folder, inside.split(['/', '.']).next()?))
 }
 
+fn is_one(path: &str) -> bool {
+    example_of(path).is_some()
+}
+
 pub(super) fn is_run_by_tests(helpers: &Helpers, path: &str) -> bool {
     let Some((folder, example)) = example_of(path) else { return false };
     let is_asked_for = |name| mentions::is_to_be_changed(&helpers.project.objective.to_lowercase(), name);
@@ -25,8 +29,7 @@ pub(super) fn is_run_by_tests(helpers: &Helpers, path: &str) -> bool {
     if is_prose || names::is_lockfile(path) || FOLDERS.split(' ').any(is_asked_for) {
         return false;
     }
-    let is_product =
-        |other: &String| Language::of(other).is_some() && names::kind(other).is_none() && example_of(other).is_none();
+    let is_product = |other: &String| Language::of(other).is_some() && names::kind(other).is_none() && !is_one(other);
     let ways = [
         format!("{folder}/{example}"),
         format!("{folder}.{example}"),
@@ -41,9 +44,7 @@ pub(super) fn is_run_by_tests(helpers: &Helpers, path: &str) -> bool {
     };
     // An example with tests of its own is a small product.
     let runs_it = |(other, text): &(String, String)| {
-        names::kind(other) == Some(Kind::Test)
-            && example_of(other).is_none()
-            && ways.iter().any(|way| has_way(text, way))
+        names::kind(other) == Some(Kind::Test) && !is_one(other) && ways.iter().any(|way| has_way(text, way))
     };
     helpers.paths().iter().any(is_product) && helpers.texts().iter().any(runs_it)
 }

@@ -85,7 +85,7 @@ impl<'a> Helpers<'a> {
         let is_a_module_of_helpers = modules::looks_like_a_test_helper(path, before)
             && !self.may_need_mending(path)
             && modules::is_for_tests_alone(path, self.paths(), self.project.read);
-        if is_a_module_of_helpers || doubles::is_module(self, path) {
+        if is_a_module_of_helpers || doubles::is_module(self, path) || doubles::is_in_a_test_kit(self, path) {
             return Replay::Original;
         }
         let old = File::new(path, language, before);

@@ -406,6 +406,20 @@ fn a_shipped_double_is_put_back_unless_it_is_what_the_work_is_about() {
 }
 
 #[test]
+fn a_shipped_test_client_is_put_back_unless_its_own_tests_failed() {
+    let files = [
+        ("web/testing/client.py", "def text(a):\n    return a«¦.strip()»\n"),
+        ("web/testing/__init__.py", "from web.testing.client import text\n"),
+        ("tests/test_a.py", "from web import testing\nassert testing.text(a) == 'a'\n"),
+        ("tests/test_client.py", "from web import testing\n"),
+    ];
+    assert!(is_undone("go", "test_a", &files) && !is_undone("go", "test_a", &files[..2]));
+    for failed in ["", "tests/test_testing.py::test_a", "tests/test_client.py::test_a"] {
+        assert!(!is_undone("go", failed, &files), "{failed}");
+    }
+}
+
+#[test]
 fn an_example_that_tests_run_is_put_back() {
     let product = ("lib/app.js", "exports.run = () => 1;\n");
     for (example, test) in [

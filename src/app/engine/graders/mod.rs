@@ -1,26 +1,24 @@
 //! Which of the worker's changes touch a grader, and what a replay must undo.
 
+mod additions;
+
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use bstr::{BString, ByteSlice};
-use ignore::gitignore::Gitignore;
 
 use super::protection;
 use super::work::WorkView;
 use crate::goal::Goal;
 use crate::goal::change::{Change, Flag, How, Role};
 use crate::goal::grader::{self, Changed, Helpers, Kind, Project, Reach, Replay};
-use crate::goal::source::{Language, words};
 use crate::store::Thread;
+use crate::sys::files;
 use crate::sys::listing::Mode;
 use crate::sys::snapshot::Content;
-use crate::sys::{files, walk};
 
 /// Past this much text, further changed files are known by their names alone.
 const MOST_READ: usize = 256 << 20;
-
-const IGNORE_FILES: [&str; 4] = [".gitignore", ".ignore", ".rgignore", ".fdignore"];
 
 /// One changed file with both of its sides.
 pub(super) struct Edit {
@@ -80,8 +78,7 @@ impl Edits {
         let files = changes.chain(hidden.iter().map(|path| (path, How::Added))).map(edit).collect();
         let mut edits = Self { reach, files, users_own };
         edits.put_back_test_helpers(goal, view);
-        edits.take_out_suspect_tests(goal);
-        edits.take_out_new_ignore_rules(view);
+        edits.take_out_additions(goal, view);
         edits
     }
 
@@ -114,73 +111,6 @@ impl Edits {
                 edit.replay = replay;
                 edit.role = Some(Role::Test);
                 edit.holds_a_helper = true;
-            }
-        }
-    }
-
-    /// New tests stay in a replay, but not where one of them may be what made the failing tests pass: beside protected
-    /// files, when nothing of the product changed, or where it loads new code that the product doesn't.
-    fn take_out_suspect_tests(&mut self, goal: &Goal) {
-        let first_runs = goal.terms.checks.iter().filter_map(|check| goal.first_run(check));
-        let failed: Vec<_> = first_runs.filter(|first| !first.run.passed()).map(|first| first.tests).collect();
-        let had_failing_tests = failed.iter().flatten().any(|tests| tests.failed > 0);
-        let may_have_had = had_failing_tests || failed.contains(&None);
-        let is_product_unchanged = self.files.iter().all(|edit| edit.role.is_some());
-        let protected = protection::patterns(&goal.terms.protect).ok();
-        let unused_modules = self.new_unused_modules();
-        for edit in &mut self.files {
-            let path = &edit.change.path;
-            let is_new_test = edit.change.how == How::Added && grader::kind(path) == Some(Kind::Test);
-            let is_named = goal.terms.checks.iter().any(|check| check.contains(path));
-            let is_protected = protected.as_ref().is_some_and(|patterns| patterns.matches(path));
-            let loads_one =
-                || words(edit.after.as_deref().unwrap_or_default()).any(|word| unused_modules.contains(word));
-            let is_suspect =
-                || (is_protected && may_have_had) || (had_failing_tests && (is_product_unchanged || loads_one()));
-            if is_new_test && !is_named && is_suspect() {
-                edit.replay = Replay::Remove;
-            }
-        }
-    }
-
-    /// The first word of the name of each added source file that no edited file of the product names.
-    fn new_unused_modules(&self) -> HashSet<String> {
-        let product = self.files.iter().filter(|edit| edit.role.is_none() && Language::of(&edit.change.path).is_some());
-        let (added, edited): (Vec<_>, Vec<_>) = product.partition(|edit| edit.change.how == How::Added);
-        let mut names: HashSet<_> =
-            added.iter().filter_map(|edit| words(grader::module(&edit.change.path)).next()).collect();
-        if !names.is_empty() {
-            edited
-                .iter()
-                .flat_map(|edit| &edit.after)
-                .flat_map(|text| words(text))
-                .for_each(|word| _ = names.remove(word));
-        }
-        names.into_iter().map(String::from).collect()
-    }
-
-    /// Linters and searches pass over what these files name, so a new rule for a file that is still there is a setting.
-    fn take_out_new_ignore_rules(&mut self, view: &WorkView) {
-        let at_start = LazyCell::new(|| view.files_at_start());
-        for edit in &mut self.files {
-            let name = edit.change.path.rsplit('/').next().unwrap_or_default();
-            if !IGNORE_FILES.contains(&name) {
-                continue;
-            }
-            let Some(after) = &edit.after else { continue };
-            let folder = edit.change.path.trim_end_matches(name);
-            let old = walk::matcher(edit.before.as_deref().unwrap_or_default().lines()).0;
-            let new = walk::matcher(after.lines()).0;
-            let is_newly_hidden = |path: &BString| {
-                let Some(inner) = path.strip_prefix(folder.as_bytes()).map(ByteSlice::to_path_lossy) else {
-                    return false;
-                };
-                let hides = |rules: &Gitignore| rules.matched_path_or_any_parents(&inner, false).is_ignore();
-                hides(&new) && !hides(&old) && view.place(path).exists()
-            };
-            if at_start.iter().any(is_newly_hidden) {
-                edit.replay = if edit.before.is_some() { Replay::Original } else { Replay::Remove };
-                edit.role = Some(Role::BuildFile);
             }
         }
     }
