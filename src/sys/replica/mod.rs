@@ -16,8 +16,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use tempfile::TempDir;
 
+use self::scratch::Scratch;
 pub use self::scratch::remaining;
 use super::git::{self, Checkout};
 use super::listing::{Listing, Mode};
@@ -36,7 +36,7 @@ pub struct Replica {
     /// The variables that must differ there.
     pub environment: Vec<(String, OsString)>,
     original: PathBuf,
-    scratch: TempDir,
+    scratch: Scratch,
 }
 
 struct Transfer {
@@ -63,7 +63,7 @@ impl Replica {
         store: &Path,
         cancelled: &mut dyn FnMut() -> bool,
     ) -> io::Result<Option<Self>> {
-        let scratch = scratch::create(original, store)?;
+        let scratch = Scratch::new(original, store)?;
         let root = mirror_neighbours(original, scratch.path())?;
         // Only a check that calls git needs this, and it fails by itself without it.
         let _ = checkout.map(|git| git.share_with(&root));

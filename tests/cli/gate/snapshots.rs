@@ -170,14 +170,17 @@ fn a_goals_snapshots_are_dropped_with_it_and_those_of_the_next_stay_whole() {
 }
 
 #[test]
-fn the_copy_that_a_killed_replay_left_is_dropped_after_a_day() {
+fn the_copy_that_a_killed_replay_left_is_dropped_after_a_day_and_a_folder_of_the_users_stays() {
     let project = Project::new();
-    project.set(&[OBJECTIVE]).sh("mkdir ~/goal-state-replay-a").succeeds();
-    project.write(project.home.join("goal-state-notes/a"), "mine");
+    project
+        .set(&[OBJECTIVE])
+        .sh(&format!("cd {STORE}/replicas && mkdir goal-state-replay-a ~/goal-state-replay-a"))
+        .succeeds();
+    project.write(project.home.join("goal-state-replay-notes/a"), "mine");
     for day in [1, 3] {
         project.later(day * DAY, 0).set(&["queued", "--queue"]);
     }
-    assert_eq!(project.sh("cd; ls -d goal-state-*").stdout, "goal-state-notes\n");
+    assert_eq!(project.sh("cd; ls -d goal-state-*").stdout, "goal-state-replay-notes\n");
 }
 
 #[test]
